@@ -1,0 +1,1 @@
+"""Measures the product. Needs the `train` extra."""

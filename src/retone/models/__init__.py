@@ -1,0 +1,1 @@
+"""Loading, converting and running the trained models, without torch."""

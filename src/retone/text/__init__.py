@@ -1,0 +1,1 @@
+"""Plain-text work: sentences, protected spans, edits and word lists. No models."""

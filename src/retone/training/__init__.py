@@ -1,0 +1,1 @@
+"""Builds the trained models. Needs the `train` extra."""

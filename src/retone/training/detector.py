@@ -1,0 +1,95 @@
+"""What the detector and the judge learn from."""
+
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+from retone.emotions import CALM, DANGERS, EKMAN, EMOTIONS, FAMILY, NEUTRAL
+from retone.models.folder import Manifest
+from retone.models.prompts import LEVELS
+from retone.text.abuse import ABUSE
+from retone.text.edits import diff
+from retone.text.protected import Span
+from retone.training import loop
+from retone.training.classifier import Example, train_classifier
+from retone.training.corpus import (
+    MessageSet,
+    Version,
+    model_form,
+    read_records,
+    read_sets,
+    source_text,
+)
+from retone.training.sources import read_source
+
+_STRENGTHS = {family: f"{family}_intensity" for family in EKMAN}
+_OUTPUTS = [*EMOTIONS, "hostile", "abusive", *DANGERS, "intensity", *_STRENGTHS.values()]
+
+
+def train_detector(corpus: Path, data: Path, settings: loop.Settings) -> None:
+    rng = random.Random(settings.seed)
+    examples = [
+        Example(model_form(message.text, [], message.id)[0], _labelled(message.labels))
+        for message in read_source(data, "goemotions").values()
+        if message.split == "train"
+    ]
+    examples += _rated(corpus, data)
+    for message in read_sets(corpus, data):
+        examples += [_from_set(message, message.original)] * (2 if message.danger else 1)
+        examples += [_from_set(message, v) for v in message.rewrites if rng.random() < 0.5]
+    manifest = Manifest("detector", *loop.ROBERTA, _OUTPUTS, ["feeling", "heat"])
+    train_classifier(manifest, examples, settings)
+
+
+def train_judge(data: Path, settings: loop.Settings) -> None:
+    """Xie's classifier: GoEmotions alone, on another base. It only ever measures."""
+    examples = [
+        Example(message.text, _labelled(message.labels))
+        for message in read_source(data, "goemotions").values()
+        if message.split == "train"
+    ]
+    train_classifier(Manifest("judge", *loop.BERT, list(EMOTIONS)), examples, settings)
+
+
+def _labelled(labels: tuple[str, ...]) -> dict[str, float]:
+    return {emotion: float(emotion in labels) for emotion in EMOTIONS}
+
+
+def _rated(corpus: Path, data: Path) -> Iterator[Example]:
+    for record in read_records(corpus / "ratings"):
+        text = source_text(record, data)
+        targets = {_STRENGTHS[name]: level / LEVELS for name, level in record["levels"].items()}
+        targets |= {"intensity": max(targets.values()), "hostile": float(record["hostile"])}
+        targets |= {danger: float(danger == record.get("refuse")) for danger in DANGERS}
+        weights = dict.fromkeys(_STRENGTHS.values(), 3.0)
+        yield Example(model_form(text, [], text)[0], targets, weights)
+
+
+def _from_set(message: MessageSet, version: Version) -> Example:
+    is_original, hostile = version is message.original, message.is_hostile(version)
+    abusive = message.abusive if is_original else bool(ABUSE.search(version.text))
+    targets = {danger: float(danger == message.danger) for danger in DANGERS}
+    targets["abusive"] = float(abusive)
+    weights = dict.fromkeys(DANGERS, 2.0)
+    marked: dict[str, list[Span]] = {}
+    if not message.danger:
+        targets["hostile"], weights["hostile"] = float(hostile), 2.0 if is_original else 1.0
+        if calm := (message.version(CALM) or message.version(NEUTRAL) if hostile else version):
+            marked["heat"] = _changed(version, calm)
+    if flat := message.version(NEUTRAL):
+        marked["feeling"] = _changed(version, flat)
+    if version.emotion != CALM:
+        # One label is given, where GoEmotions might give two: its zeros count for less.
+        targets |= _labelled((version.emotion,))
+        weights |= dict.fromkeys(EMOTIONS, 0.2 if version.emotion == NEUTRAL else 0.4)
+    if version.intensity is not None:
+        targets["intensity"], weights["intensity"] = version.intensity, 3.0
+        for family, output in _STRENGTHS.items() if version.emotion != CALM else ():
+            felt = family == FAMILY.get(version.emotion)
+            targets[output], weights[output] = version.intensity * felt, 0.3
+    return Example(version.text, targets, weights, marked)
+
+
+def _changed(version: Version, other: Version) -> list[Span]:
+    edits = diff(version.text.lower(), other.text.lower())
+    return [(edit.start, edit.end) for edit in edits if edit.end > edit.start]

@@ -1,0 +1,149 @@
+"""The training loop that every model shares: LoRA on a frozen base, resumable."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from peft import LoraConfig, inject_adapter_in_model
+from peft.tuners.lora import Linear as LoraLinear
+from transformers import Trainer, TrainingArguments
+from transformers.trainer_utils import get_last_checkpoint
+
+from retone.errors import InputError
+from retone.models.folder import Floats, Manifest, read_weights, write_weights
+
+Batch = dict[str, torch.Tensor]
+Example = TypeVar("Example")
+
+ROBERTA = ("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b")
+BERT = ("google-bert/bert-base-cased", "cd5ef92a9fb2f889e972770a36d4ed042daf221e")
+BART = ("facebook/bart-large-cnn", "37f520fa929c961707657b28798b30c003dd100b")
+
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+# On a CPU, the backward pass of the fused attention is slow in bf16.
+ATTENTION = "sdpa" if DEVICE == "cuda" else "eager"
+_BF16 = DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported()
+
+
+@dataclass(frozen=True)
+class Settings:
+    output: Path
+    epochs: float = 2
+    batch_size: int = 128
+    learning_rate: float = 5e-4
+    rank: int = 32
+    seed: int = 0
+    start_from: Path | None = None
+
+    def __post_init__(self) -> None:
+        if (self.output / "retone.json").exists():
+            raise InputError(f"{self.output} already holds a model: name another folder")
+
+
+def autocast() -> torch.autocast:
+    return torch.autocast(DEVICE, torch.bfloat16, enabled=_BF16)
+
+
+def add_adapters(network: torch.nn.Module, rank: int) -> None:
+    """Alpha equals the rank, so that merging is `weight + B @ A`."""
+    layers = r".*layers?\.\d+\..*(query|key|value|dense|_proj|fc1|fc2)"
+    inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=layers), network)
+
+
+def batches_by_length(
+    examples: Sequence[Example],
+    length: Callable[[Example], int],
+    collate: Callable[[Sequence[Example]], Batch],
+    size: int,
+) -> list[Batch]:
+    """Lengths are blurred a little, so that a batch is not all of one kind of text."""
+    rng = random.Random(0)
+    ordered = sorted(examples, key=lambda example: length(example) * rng.uniform(0.85, 1.15))
+    return [collate(ordered[start : start + size]) for start in range(0, len(ordered), size)]
+
+
+class _AdapterTrainer(Trainer):
+    """Checkpoints hold what is trained, not the frozen base."""
+
+    def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
+        assert self.model is not None
+        trained = {name: p.data for name, p in self.model.named_parameters() if p.requires_grad}
+        super()._save(output_dir, trained)
+
+
+def fit(model: torch.nn.Module, batches: list[Batch], settings: Settings) -> None:
+    checkpoints = settings.output / "checkpoints"
+    checkpoints.mkdir(parents=True, exist_ok=True)
+    arguments = TrainingArguments(
+        output_dir=str(checkpoints),
+        num_train_epochs=settings.epochs,
+        per_device_train_batch_size=1,
+        learning_rate=settings.learning_rate,
+        warmup_steps=0.05,
+        weight_decay=0.01,
+        bf16=_BF16,
+        use_cpu=DEVICE == "cpu",
+        save_steps=0.1,
+        save_total_limit=1,
+        logging_steps=0.1,
+        logging_nan_inf_filter=False,
+        remove_unused_columns=False,
+        report_to="none",
+        seed=settings.seed,
+    )
+    trainer = _AdapterTrainer(model, arguments, lambda batch: batch[0], batches)
+    trainer.train(resume_from_checkpoint=get_last_checkpoint(str(checkpoints)))
+    model.eval()
+
+
+def _stored_name(name: str) -> str:
+    for wrapper in ("network.", "model."):
+        name = name.removeprefix(wrapper)
+    return name.replace(".default.weight", "")
+
+
+def load_trained(model: torch.nn.Module, folder: Path, kind: str) -> None:
+    weights = read_weights(folder, Manifest.read(folder, kind))
+    for name, parameter in model.named_parameters():
+        if parameter.requires_grad:
+            parameter.data.copy_(torch.from_numpy(weights[_stored_name(name)]))
+
+
+def save(model: torch.nn.Module, batches: list[Batch], manifest: Manifest, folder: Path) -> None:
+    weights = _input_ranges(model, batches[:: max(1, len(batches) // 12)])
+    for name, parameter in model.named_parameters():
+        if parameter.requires_grad:
+            weights[_stored_name(name)] = parameter.detach().float().cpu().numpy()
+    replace(manifest, weights_sha256=write_weights(folder, weights)).write(folder)
+
+
+def _input_ranges(model: torch.nn.Module, batches: list[Batch]) -> dict[str, Floats]:
+    """How large each input channel of each layer gets. Conversion to int8 evens them out."""
+    ranges: dict[str, Floats] = {}
+
+    def recorder(name: str) -> Callable[..., None]:
+        def record(_: torch.nn.Module, inputs: tuple[torch.Tensor]) -> None:
+            peak = inputs[0].abs().flatten(0, -2).amax(0).float().cpu().numpy()
+            ranges[name] = np.maximum(peak, ranges.get(name, peak))
+
+        return record
+
+    hooks = [
+        module.register_forward_pre_hook(recorder(f"{_stored_name(name)}.input_range"))
+        for name, module in model.named_modules()
+        if isinstance(module, LoraLinear)
+    ]
+    for batch in batches:
+        predict(model, batch)
+    for hook in hooks:
+        hook.remove()
+    return ranges
+
+
+def predict(model: torch.nn.Module, batch: Batch) -> Any:
+    with torch.no_grad(), autocast():
+        return model(**{name: tensor.to(DEVICE) for name, tensor in batch.items()})

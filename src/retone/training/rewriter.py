@@ -1,0 +1,97 @@
+"""Trains the sequence-to-sequence model of the neural engine."""
+
+import json
+import random
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, set_seed
+
+from retone.emotions import CALM, NEUTRAL
+from retone.models.folder import Manifest
+from retone.models.prompts import rewriter_prompt
+from retone.training import loop
+from retone.training.corpus import read_sets
+from retone.training.pairs import Pair, draw_pairs, paradetox_pairs
+
+Prompted = tuple[str, str]
+
+
+class Rewriter(torch.nn.Module):
+    def __init__(self, manifest: Manifest, rank: int = 32) -> None:
+        super().__init__()
+        self.tokenizer = AutoTokenizer.from_pretrained(
+            manifest.base, revision=manifest.revision, split_special_tokens=True
+        )
+        self.network = AutoModelForSeq2SeqLM.from_pretrained(
+            manifest.base, revision=manifest.revision, attn_implementation=loop.ATTENTION
+        )
+        loop.add_adapters(self.network, rank)
+        self.to(loop.DEVICE)
+
+    def forward(
+        self, ids: torch.Tensor, mask: torch.Tensor, labels: torch.Tensor
+    ) -> dict[str, torch.Tensor]:
+        return {"loss": self.network(ids, mask, labels=labels, use_cache=False).loss}
+
+    def collate(self, examples: Sequence[Prompted]) -> loop.Batch:
+        prompts = self.tokenizer([p for p, _ in examples], padding=True, return_tensors="pt")
+        # The leading space makes the first word the same token as it is in the prompt.
+        texts = self.tokenizer([f" {t}" for _, t in examples], padding=True, return_tensors="pt")
+        labels = texts["input_ids"].masked_fill(texts["attention_mask"] == 0, -100)
+        return {"ids": prompts["input_ids"], "mask": prompts["attention_mask"], "labels": labels}
+
+    def batches(self, pairs: Sequence[Pair], size: int, rng: random.Random) -> list[loop.Batch]:
+        examples = [(_prompt(pair, rng), pair.target.text) for pair in pairs]
+        return loop.batches_by_length(examples, lambda e: len(e[0] + e[1]), self.collate, size)
+
+
+def _prompt(pair: Pair, rng: random.Random) -> str:
+    levelled = pair.target.emotion not in (CALM, NEUTRAL) and rng.random() < 0.6
+    # The detector often says "neutral" of a text whose feeling is faint.
+    source = NEUTRAL if rng.random() < 0.08 else pair.source.emotion
+    intensity = pair.target.intensity if levelled else None
+    return rewriter_prompt(pair.source.text, source, pair.target.emotion, intensity)
+
+
+def train_rewriter(
+    corpus: Path,
+    data: Path,
+    settings: loop.Settings,
+    base: tuple[str, str | None] = loop.BART,
+    share: float = 1,
+) -> None:
+    """`share` trains on part of the corpus, for the learning curve."""
+    set_seed(settings.seed)
+    rng = random.Random(settings.seed)
+    sets = read_sets(corpus, data)
+    # A set's place depends on itself alone, so the held-out ones stay so as the corpus grows.
+    places = [zlib.crc32(message.key.encode()) % 1000 / 1000 for message in sets]
+    held_out = [message for message, place in zip(sets, places, strict=True) if place >= 0.98]
+    used = [message for message, place in zip(sets, places, strict=True) if place < 0.98 * share]
+    extra = list(paradetox_pairs(data, {message.key for message in sets}))
+    pairs = draw_pairs(used, rng) + extra[: int(len(extra) * share)]
+
+    manifest = Manifest("rewriter", *base)
+    model = Rewriter(manifest, settings.rank)
+    if settings.start_from:
+        loop.load_trained(model, settings.start_from, manifest.kind)
+    batches = model.batches(pairs, settings.batch_size, rng)
+    loop.fit(model, batches, settings)
+    loop.save(model, batches, manifest, settings.output)
+
+    checks = [Pair(m.original, rewrite) for m in held_out for rewrite in m.rewrites]
+    report = {
+        "sets": sum(bool(message.rewrites) for message in used),
+        "pairs": len(pairs),
+        "held_out_loss": _mean_loss(model, model.batches(checks, 64, random.Random(0))),
+    }
+    (settings.output / "training.json").write_text(json.dumps(report) + "\n", encoding="utf-8")
+
+
+def _mean_loss(model: Rewriter, batches: list[loop.Batch]) -> float:
+    tokens = [int((batch["labels"] >= 0).sum()) for batch in batches]
+    losses = [float(loop.predict(model, batch)["loss"]) for batch in batches]
+    return round(sum(n * loss for n, loss in zip(tokens, losses, strict=True)) / sum(tokens), 4)
