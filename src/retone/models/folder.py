@@ -14,7 +14,6 @@ from safetensors.numpy import load_file, save_file
 from retone.errors import ModelError
 
 FORMAT = 1
-SHIPPED = Path(__file__).parent.parent / "weights"
 Floats = NDArray[np.float32]
 
 

@@ -1,6 +1,7 @@
 """A stretch of a text as the models see it, and the way from their output back to edits."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -45,6 +46,14 @@ class Passage:
     def each_sentence(self) -> list["Passage"]:
         return [Passage(self.source, [span], self.protected) for span in self.sentences]
 
+    def sentence_spans(self) -> list[Span]:
+        """Where each sentence lies in `text`."""
+        starts, offsets = self._starts, self._offsets
+        return [
+            (offsets[bisect_left(starts, start)], offsets[bisect_left(starts, end)])
+            for start, end in self.sentences
+        ]
+
     def words(self) -> list[tuple[Span, Span]]:
         """Each piece that is not space: its span in `text`, and in the source."""
         return [
@@ -66,6 +75,9 @@ class Passage:
         for start, end, placeholder in reversed(edits):
             rewrite = rewrite[:start] + placeholder + rewrite[end:]
         return "".join(map(_plain, PIECE.findall(rewrite)))
+
+    def reveal(self, candidate: str) -> str:
+        return PLACEHOLDER.sub(lambda found: self.hidden[found[0]], candidate)
 
     def edits_to(self, candidate: str) -> list[Edit]:
         """The edits of the source that turn this passage into `candidate`."""

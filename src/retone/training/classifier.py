@@ -13,6 +13,9 @@ from retone.models.folder import Floats, Manifest
 from retone.text.protected import Span
 from retone.training import loop
 
+# Longer examples are walls of emoji or ASCII art, and are left out.
+MAX_TOKENS = 256
+
 
 @dataclass(frozen=True)
 class Example:
@@ -109,6 +112,8 @@ def train_classifier(
     model = Classifier(manifest, settings.rank)
     if settings.start_from:
         loop.load_trained(model, settings.start_from, manifest.kind)
+    lengths = model.tokenizer([example.text for example in examples], return_length=True)["length"]
+    examples = [e for e, length in zip(examples, lengths, strict=True) if length <= MAX_TOKENS]
     batches = loop.batches_by_length(
         examples, lambda example: len(example.text), model.collate, settings.batch_size
     )

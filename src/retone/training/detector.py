@@ -34,9 +34,14 @@ def train_detector(corpus: Path, data: Path, settings: loop.Settings) -> None:
         if message.split == "train"
     ]
     examples += _rated(corpus, data)
-    for message in read_sets(corpus, data):
-        examples += [_from_set(message, message.original)] * (2 if message.danger else 1)
-        examples += [_from_set(message, v) for v in message.rewrites if rng.random() < 0.5]
+    sets = read_sets(corpus, data)
+    civil = [m.original.text for m in sets if not (m.danger or m.is_hostile(m.original))]
+    for message in sets:
+        original = _from_set(message, message.original)
+        examples.append(original)
+        examples += [_from_set(message, v) for v in message.rewrites if rng.random() < 0.45]
+        if message.danger or rng.random() < 0.25:
+            examples.append(_buried(original, rng.choice(civil), rng))
     manifest = Manifest("detector", *loop.ROBERTA, _OUTPUTS, ["feeling", "heat"])
     train_classifier(manifest, examples, settings)
 
@@ -88,6 +93,20 @@ def _from_set(message: MessageSet, version: Version) -> Example:
             felt = family == FAMILY.get(version.emotion)
             targets[output], weights[output] = version.intensity * felt, 0.3
     return Example(version.text, targets, weights, marked)
+
+
+def _buried(example: Example, civil: str, rng: random.Random) -> Example:
+    """One hot or dangerous sentence counts, however calm the rest is."""
+    before, after = rng.choice([(f"{civil} ", ""), ("", f" {civil}")])
+    return Example(
+        before + example.text + after,
+        {name: example.targets[name] for name in ("hostile", *DANGERS) if name in example.targets},
+        marked={
+            name: [(start + len(before), end + len(before)) for start, end in spans]
+            for name, spans in example.marked.items()
+            if name == "heat"
+        },
+    )
 
 
 def _changed(version: Version, other: Version) -> list[Span]:

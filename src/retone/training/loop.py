@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import torch
+from huggingface_hub import hf_hub_download
 from peft import LoraConfig, inject_adapter_in_model
 from peft.tuners.lora import Linear as LoraLinear
 from transformers import Trainer, TrainingArguments
@@ -42,6 +43,13 @@ class Settings:
     def __post_init__(self) -> None:
         if (self.output / "retone.json").exists():
             raise InputError(f"{self.output} already holds a model: name another folder")
+
+
+def pinned(base: str) -> tuple[str, str | None]:
+    """A base as a manifest names it: a folder's full path, or a hub model at today's revision."""
+    if Path(base).is_dir():
+        return str(Path(base).resolve()), None
+    return base, Path(hf_hub_download(base, "config.json")).parent.name
 
 
 def autocast() -> torch.autocast:

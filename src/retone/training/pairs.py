@@ -27,7 +27,9 @@ class Pair:
 
 def draw_pairs(sets: Sequence[MessageSet], rng: random.Random) -> list[Pair]:
     pairs = [pair for message in sets for pair in _pairs_of(message, rng)]
-    calming = [pair for pair in pairs if pair.target.emotion == CALM and "{" not in pair.source.text]
+    calming = [
+        pair for pair in pairs if pair.target.emotion == CALM and "{" not in pair.source.text
+    ]
     civil = [m.original for m in sets if not (m.is_hostile(m.original) or m.abusive or m.danger)]
     civil = [version for version in civil if "{" not in version.text]
     for pair in calming:

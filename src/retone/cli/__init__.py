@@ -1,0 +1,35 @@
+"""The `retone` command."""
+
+import logging
+import sys
+
+from retone.cli import evaluate, train
+from retone.cli.commands import app
+from retone.errors import RetoneError
+
+app.add_typer(train.app, name="train")
+app.add_typer(evaluate.app, name="eval")
+
+_TRAIN_EXTRA = {"accelerate", "peft", "scipy", "sklearn", "torch", "transformers"}
+
+
+def main() -> None:
+    log = logging.getLogger("retone")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        app()
+    except RetoneError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except ModuleNotFoundError as error:
+        if error.name not in _TRAIN_EXTRA:
+            raise
+        _fail('this needs the train extra: run `pip install ".[train]"` in retone\'s folder')
+
+
+def _fail(message: str) -> None:
+    print("retone:", " ".join(message.split()), file=sys.stderr)
+    sys.exit(2)

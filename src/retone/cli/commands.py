@@ -1,0 +1,226 @@
+"""The commands that read and rewrite messages."""
+
+import sys
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from typing import Annotated
+
+from typer import Exit, Option, Typer
+
+from retone.cli import options as o
+from retone.cli import show
+from retone.emotions import parse_emotion
+from retone.errors import InputError
+from retone.files import Job, Request, process_file
+from retone.graph import Graph
+from retone.pipeline.api import SHIPPED, Retone
+from retone.pipeline.document import MAX_CHARACTERS, check_text
+from retone.results import Rewrite
+
+# Tracebacks would show local variables, and with them the user's text.
+app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        show.write(f"retone {version('retone')}")
+        raise Exit
+
+
+@app.callback()
+def _root(
+    _: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Change how a message feels and keep what it says."""
+
+
+@app.command()
+def detect(
+    text: o.Text = None,
+    json: o.Json = False,
+    device: o.Device = "cpu",
+    input_file: o.Input = None,
+    output: o.Output = None,
+    column: o.Column = "text",
+    force: o.Force = False,
+) -> None:
+    """Score the 28 emotions and the intensity, and mark the words that carry them."""
+    tone = Retone(device=device)
+    if job := _job(text, input_file, output, column, force):
+        process_file(job, lambda texts, _: tone.detect_many(texts), [Request()])
+        return
+    result = tone.detect(_read(text))
+    if json:
+        show.as_json(result.to_dict())
+    else:
+        show.detection(result)
+    raise Exit(int(result.status == "failed"))
+
+
+@app.command()
+def soften(
+    text: o.Text = None,
+    steps: Annotated[int | None, Option(help="Go exactly this many edges down the graph.")] = None,
+    json: o.Json = False,
+    n: o.Count = 1,
+    keep: o.Keep = None,
+    graph: o.GraphName = "default",
+    engine: o.EngineName = "neural",
+    model: o.Model = None,
+    seed: o.Seed = 0,
+    device: o.Device = "cpu",
+    input_file: o.Input = None,
+    output: o.Output = None,
+    column: o.Column = "text",
+    force: o.Force = False,
+) -> None:
+    """Make an angry message civil. Calm and friendly text stays as it is."""
+    tone = Retone(engine, model=model, graph=graph, seed=seed, device=device)
+
+    def run(texts: Sequence[str], _: Request) -> list[Rewrite]:
+        return list(tone.soften_many(texts, steps=steps, keep=keep or (), n=n))
+
+    _run(run, [Request()], text, _job(text, input_file, output, column, force), json)
+
+
+@app.command()
+def rewrite(
+    text: o.Text = None,
+    to: Annotated[
+        list[str] | None, Option(metavar="EMOTION", help="The emotion to reach. Repeatable.")
+    ] = None,
+    from_: o.From = None,
+    intensity: Annotated[float | None, Option(help="The level to aim at, from 0 to 1.")] = None,
+    json: o.Json = False,
+    n: o.Count = 1,
+    keep: o.Keep = None,
+    graph: o.GraphName = "default",
+    engine: o.EngineName = "neural",
+    model: o.Model = None,
+    seed: o.Seed = 0,
+    device: o.Device = "cpu",
+    input_file: o.Input = None,
+    output: o.Output = None,
+    column: o.Column = "text",
+    to_column: o.ToColumn = None,
+    from_column: o.FromColumn = None,
+    force: o.Force = False,
+) -> None:
+    """Say the same with another emotion."""
+    if bool(to) == bool(to_column):
+        raise InputError("name the target with --to, or for a file with --to-column, but not both")
+    source = None if from_ is None else parse_emotion(from_)
+    requests = [Request(parse_emotion(name), source) for name in to or ()] or [
+        Request(None, source)
+    ]
+    tone = Retone(engine, model=model, graph=graph, seed=seed, device=device)
+
+    def run(texts: Sequence[str], request: Request) -> list[Rewrite]:
+        return list(
+            tone.rewrite_many(
+                texts,
+                str(request.to),
+                from_=request.from_,
+                intensity=intensity,
+                keep=keep or (),
+                n=n,
+            )
+        )
+
+    job = _job(text, input_file, output, column, force, to_column, from_column)
+    _run(run, requests, text, job, json)
+
+
+@app.command()
+def ladder(
+    text: o.Text = None,
+    from_: o.From = None,
+    json: o.Json = False,
+    n: o.Count = 1,
+    keep: o.Keep = None,
+    graph: o.GraphName = "default",
+    engine: o.EngineName = "neural",
+    model: o.Model = None,
+    seed: o.Seed = 0,
+    device: o.Device = "cpu",
+) -> None:
+    """Show every step from the text's emotion down to neutral."""
+    tone = Retone(engine, model=model, graph=graph, seed=seed, device=device)
+    _finish(tone.ladder(_read(text), from_=from_, keep=keep or (), n=n), json, several=True)
+
+
+@app.command("graph")
+def show_graph(
+    graph: o.GraphName = "default",
+    json: Annotated[bool, Option("--json", help="Print it as a graph file.")] = False,
+    dot: Annotated[bool, Option("--dot", help="Print it as a picture for Graphviz.")] = False,
+) -> None:
+    """List which emotions are one step calmer than which."""
+    loaded = Graph.load(graph)
+    if json:
+        show.as_json(loaded.to_dict())
+    else:
+        show.write(show.graph_dot(loaded) if dot else show.graph_text(loaded))
+
+
+@app.command()
+def download(model: o.Model = None) -> None:
+    """Fetch and convert the models now, or check and repair them."""
+    from retone.models.folder import Manifest
+    from retone.models.store import converted
+
+    for kind in ("detector", "critic", "rewriter"):
+        folder = model if model and kind == "rewriter" else SHIPPED / kind
+        show.write(f"{kind}: {converted(folder, Manifest.read(folder, kind), repair=True)}")
+
+
+def _job(
+    text: str | None,
+    input_file: o.Input,
+    output: o.Output,
+    column: str,
+    force: bool,
+    to_column: str | None = None,
+    from_column: str | None = None,
+) -> Job | None:
+    if not (input_file or output or to_column or from_column):
+        return None
+    if text is not None or not (input_file and output):
+        raise InputError("for a file, give both --input and --output, and no TEXT")
+    return Job(input_file, output, column, to_column, from_column, force)
+
+
+def _run(
+    run: Callable[[Sequence[str], Request], list[Rewrite]],
+    requests: Sequence[Request],
+    text: str | None,
+    job: Job | None,
+    json: bool,
+) -> None:
+    if job:
+        process_file(job, run, requests)
+    else:
+        message = [_read(text)]
+        _finish([run(message, request)[0] for request in requests], json, several=len(requests) > 1)
+
+
+def _finish(results: Sequence[Rewrite], json: bool, *, several: bool) -> None:
+    if json:
+        show.as_json([result.to_dict() for result in results] if several else results[0].to_dict())
+    else:
+        for result in results:
+            show.rewrite(result, labelled=several)
+    raise Exit(int(any(result.text is None for result in results)))
+
+
+def _read(text: str | None) -> str:
+    try:
+        if text is None or text == "-":
+            with open(sys.stdin.fileno(), encoding="utf-8", newline="", closefd=False) as stdin:
+                text = stdin.read(MAX_CHARACTERS + 1)
+        text.encode()
+    except UnicodeError:
+        raise InputError("the text is not valid UTF-8") from None
+    return check_text(text)

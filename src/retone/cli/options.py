@@ -1,0 +1,45 @@
+"""The arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+_FILES, _ENGINE = "Files", "Engine"
+
+Text = Annotated[
+    str | None, Argument(help="The message; - or nothing reads standard input.", show_default=False)
+]
+Json = Annotated[bool, Option("--json", help="Print the whole result as JSON.")]
+Count = Annotated[int, Option("-n", help="How many rewrites to find, the best included.")]
+Keep = Annotated[
+    list[str] | None, Option(metavar="TERM", help="A term that must stay. Repeatable.")
+]
+From = Annotated[
+    str | None, Option("--from", metavar="EMOTION", help="The text's emotion, if not detected.")
+]
+GraphName = Annotated[
+    str, Option("--graph", metavar="FILE", help="A graph file, or default or xie.")
+]
+
+EngineName = Annotated[str, Option(help="What proposes the rewrites.", rich_help_panel=_ENGINE)]
+Model = Annotated[
+    Path | None, Option(metavar="DIR", help="A rewriter that you trained.", rich_help_panel=_ENGINE)
+]
+Seed = Annotated[int, Option(help="For engines that sample.", rich_help_panel=_ENGINE)]
+Device = Annotated[str, Option(help="cpu or cuda.", rich_help_panel=_ENGINE)]
+
+Input = Annotated[
+    Path | None, Option("--input", help="A JSON Lines file of messages.", rich_help_panel=_FILES)
+]
+Output = Annotated[Path | None, Option(help="Where the results go.", rich_help_panel=_FILES)]
+Column = Annotated[str, Option(help="The field that holds the text.", rich_help_panel=_FILES)]
+ToColumn = Annotated[str | None, Option(help="A field of target emotions.", rich_help_panel=_FILES)]
+FromColumn = Annotated[
+    str | None, Option(help="A field of source emotions.", rich_help_panel=_FILES)
+]
+Force = Annotated[bool, Option("--force", help="Replace the output.", rich_help_panel=_FILES)]
+
+Data = Annotated[
+    Path, Option(exists=True, file_okay=False, help="The public data sets; see docs/models.md.")
+]

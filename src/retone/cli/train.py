@@ -1,0 +1,81 @@
+"""`retone train`: rebuilds each model from the corpus and the public data."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, Typer
+
+from retone.cli.options import Data
+
+app = Typer(no_args_is_help=True, help="Train a model. The same command resumes after a kill.")
+
+Corpus = Annotated[Path, Option(exists=True, file_okay=False, help="The project's corpus.")]
+Output = Annotated[Path, Option(help="A new folder for the model.")]
+Epochs = Annotated[float, Option(min=0.001)]
+BatchSize = Annotated[int, Option(min=1)]
+StartFrom = Annotated[Path | None, Option(help="A trained model to go on from.")]
+
+_CORPUS = Path("corpus")
+
+
+@app.command()
+def rewriter(
+    data: Data,
+    output: Output,
+    corpus: Corpus = _CORPUS,
+    base: Annotated[str | None, Option(help="Another BART model, by hub name or folder.")] = None,
+    share: Annotated[float, Option(min=0, max=1, help="How much of the corpus to use.")] = 1,
+    epochs: Epochs = 2,
+    batch_size: BatchSize = 128,
+    start_from: StartFrom = None,
+    seed: int = 0,
+) -> None:
+    """Train the model that proposes rewrites."""
+    from retone.training.loop import BART, Settings, pinned
+    from retone.training.rewriter import train_rewriter
+
+    settings = Settings(output, epochs, batch_size, seed=seed, start_from=start_from)
+    train_rewriter(corpus, data, settings, pinned(base) if base else BART, share)
+
+
+@app.command()
+def detector(
+    data: Data,
+    output: Output,
+    corpus: Corpus = _CORPUS,
+    epochs: Epochs = 3,
+    batch_size: BatchSize = 128,
+    seed: int = 0,
+) -> None:
+    """Train the model that reads emotion, intensity, hostility and danger."""
+    from retone.training.detector import train_detector
+    from retone.training.loop import Settings
+
+    train_detector(corpus, data, Settings(output, epochs, batch_size, seed=seed))
+
+
+@app.command()
+def critic(
+    data: Data,
+    output: Output,
+    corpus: Corpus = _CORPUS,
+    epochs: Epochs = 2,
+    batch_size: BatchSize = 128,
+    seed: int = 0,
+) -> None:
+    """Train the model that ranks and refuses candidates."""
+    from retone.training.critic import train_critic
+    from retone.training.loop import Settings
+
+    train_critic(corpus, data, Settings(output, epochs, batch_size, seed=seed))
+
+
+@app.command()
+def judge(
+    data: Data, output: Output, epochs: Epochs = 4, batch_size: BatchSize = 128, seed: int = 0
+) -> None:
+    """Train the independent classifier that `retone eval` measures with."""
+    from retone.training.detector import train_judge
+    from retone.training.loop import Settings
+
+    train_judge(data, Settings(output, epochs, batch_size, seed=seed))

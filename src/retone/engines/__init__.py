@@ -1,0 +1,1 @@
+"""Engines propose candidates. They check and rank nothing."""

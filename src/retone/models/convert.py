@@ -1,0 +1,148 @@
+"""Merges trained weights into a base checkpoint and writes the ONNX graphs that retone runs."""
+
+import json
+import shutil
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto
+from safetensors import safe_open
+from safetensors.numpy import save_file
+
+from retone.errors import ModelError
+from retone.models.folder import Floats
+from retone.models.onnx_builder import Builder
+
+Config = dict[str, Any]
+
+NEXT_TOKENS = 6
+_FLOAT, _INT = TensorProto.FLOAT, TensorProto.INT64
+# Both architectures keep their first two position embeddings for padding.
+_FIRST_POSITION = 2
+
+
+def convert(base: Path, trained: Mapping[str, Floats], output: Path) -> None:
+    config = json.loads((base / "config.json").read_bytes())
+    if config["model_type"] not in _GRAPHS:
+        raise ModelError(f"retone runs {' and '.join(_GRAPHS)} models, not {config['model_type']}")
+    shutil.copyfile(base / "tokenizer.json", output / "tokenizer.json")
+    if head := {name: array for name, array in trained.items() if "head." in name}:
+        save_file(head, output / "heads.safetensors")
+    heads = config.get("num_attention_heads") or config["decoder_attention_heads"]
+    size = config.get("hidden_size") or config["d_model"]
+    with safe_open(base / "model.safetensors", "numpy") as checkpoint:
+        names = {
+            name.removeprefix("model.").removeprefix("roberta."): name
+            for name in checkpoint.keys()  # noqa: SIM118
+        }
+        # Checkpoints store the tied embedding under any one of its names.
+        tied = [name for name in names if name.endswith(("shared.weight", "embed_tokens.weight"))]
+        names |= {"shared.weight": names[name] for name in tied}
+
+        def weight(name: str) -> Floats:
+            return np.asarray(checkpoint.get_tensor(names[name]), dtype=np.float32)
+
+        for name, build in _GRAPHS[config["model_type"]].items():
+            with (output / f"{name}.data").open("wb") as data:
+                graph = Builder(weight, trained, heads, size, data)
+                build(graph, config)
+                graph.save(output / f"{name}.onnx")
+
+
+def _embedded(graph: Builder, tokens: Floats, positions: Floats, norm: str) -> str:
+    ids = graph.input("ids", _INT, "batch", "tokens")
+    places = graph.op(
+        "Gather", positions[_FIRST_POSITION:], graph.input("positions", _INT, "tokens")
+    )
+    return graph.norm(graph.embed(ids, tokens), places, norm)
+
+
+def _roberta(graph: Builder, config: Config) -> None:
+    tokens, positions, types = (
+        graph.weight(f"embeddings.{kind}_embeddings.weight")
+        for kind in ("word", "position", "token_type")
+    )
+    x = _embedded(graph, tokens, positions + types[0], "embeddings.LayerNorm")
+    for index in range(config["num_hidden_layers"]):
+        layer = f"encoder.layer.{index}"
+        parts = (f"{layer}.attention.self.{part}" for part in ("query", "key", "value"))
+        heads = graph.attend(*graph.by_head(x, *parts))
+        closing = f"{layer}.attention.output"
+        x = graph.close_attention(heads, x, f"{closing}.dense", f"{closing}.LayerNorm")
+        x = graph.feed_forward(
+            x, f"{layer}.intermediate.dense", f"{layer}.output.dense", f"{layer}.output.LayerNorm"
+        )
+    graph.output("states", x)
+
+
+def _bart_start(graph: Builder, side: str) -> str:
+    positions = graph.weight(f"{side}.embed_positions.weight")
+    return _embedded(graph, graph.weight("shared.weight"), positions, f"{side}.layernorm_embedding")
+
+
+def _bart_heads(graph: Builder, x: str, attention: str, parts: str) -> list[str]:
+    return graph.by_head(x, *(f"{attention}.{part}_proj" for part in parts))
+
+
+def _bart_close(graph: Builder, heads: str, x: str, attention: str) -> str:
+    return graph.close_attention(heads, x, f"{attention}.out_proj", f"{attention}_layer_norm")
+
+
+def _bart_feed_forward(graph: Builder, x: str, layer: str) -> str:
+    return graph.feed_forward(x, f"{layer}.fc1", f"{layer}.fc2", f"{layer}.final_layer_norm")
+
+
+def _bart_encoder(graph: Builder, config: Config) -> None:
+    """Gives the keys and values of the prompt for each decoder layer, once for all candidates."""
+    x = _bart_start(graph, "encoder")
+    for index in range(config["encoder_layers"]):
+        layer = f"encoder.layers.{index}"
+        heads = graph.attend(*_bart_heads(graph, x, f"{layer}.self_attn", "qkv"))
+        x = _bart_feed_forward(graph, _bart_close(graph, heads, x, f"{layer}.self_attn"), layer)
+    for index in range(config["decoder_layers"]):
+        keys, values = _bart_heads(graph, x, f"decoder.layers.{index}.encoder_attn", "kv")
+        graph.output(f"prompt_{2 * index}", keys)
+        graph.output(f"prompt_{2 * index + 1}", values)
+
+
+def _bart_decoder(graph: Builder, config: Config) -> None:
+    """Reads the tokens of many candidates as one row; `mask` says which tokens each may see."""
+
+    def memory(name: str, index: int) -> list[str]:
+        shape = (1, graph.heads, name, graph.head_size)
+        return [graph.input(f"{name}_{2 * index + half}", _FLOAT, *shape) for half in (0, 1)]
+
+    x = _bart_start(graph, "decoder")
+    mask = graph.input("mask", _FLOAT, "tokens", "visible")
+    past_and_new = graph.input("lengths", _INT, 2)
+    remembered = []
+    for index in range(config["decoder_layers"]):
+        layer = f"decoder.layers.{index}"
+        queries, keys, values = _bart_heads(graph, x, f"{layer}.self_attn", "qkv")
+        remembered += [keys, values]
+        # Past and new are scored apart, so that the past is never copied.
+        past_keys, past_values = memory("past", index)
+        scores = [graph.affinity(queries, past_keys), graph.affinity(queries, keys)]
+        shares = graph.op("Softmax", graph.op("Add", graph.op("Concat", *scores, axis=-1), mask))
+        on_past, on_new = graph.ops("Split", 2, shares, past_and_new, axis=-1)
+        heads = graph.op(
+            "Add", graph.op("MatMul", on_past, past_values), graph.op("MatMul", on_new, values)
+        )
+        x = _bart_close(graph, heads, x, f"{layer}.self_attn")
+        (queries,) = _bart_heads(graph, x, f"{layer}.encoder_attn", "q")
+        heads = graph.attend(queries, *memory("prompt", index))
+        x = _bart_feed_forward(graph, _bart_close(graph, heads, x, f"{layer}.encoder_attn"), layer)
+    spread = np.abs(graph.weight(f"{layer}.final_layer_norm.weight")) * 4
+    logits = graph.project(x, graph.weight("shared.weight"), spread)
+    best, tokens = graph.ops("TopK", 2, graph.op("LogSoftmax", logits), np.array([NEXT_TOKENS]))
+    graph.output("log_probs", best)
+    graph.output("next_tokens", tokens, _INT)
+    graph.output("memory", graph.op("Concat", *remembered, axis=0))
+
+
+_GRAPHS: dict[str, dict[str, Callable[[Builder, Config], None]]] = {
+    "roberta": {"encoder": _roberta},
+    "bart": {"encoder": _bart_encoder, "decoder": _bart_decoder},
+}

@@ -1,0 +1,68 @@
+"""Reads how a passage feels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from retone.emotions import DANGERS, EMOTIONS, HOSTILE
+from retone.models.classifier import Classifier, Scores
+from retone.text.abuse import SWEARING
+from retone.text.protected import Span
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str
+    raw: Scores
+    thresholds: dict[str, float]
+
+    def __getitem__(self, output: str) -> float:
+        return self.raw.text[output]
+
+    def passes(self, output: str) -> bool:
+        return self[output] >= self.thresholds[output]
+
+    @property
+    def emotion(self) -> str:
+        return max(EMOTIONS, key=self.__getitem__)
+
+    @property
+    def intensity(self) -> float:
+        return self["intensity"]
+
+    @property
+    def dangers(self) -> list[str]:
+        return [danger for danger in DANGERS if self.passes(danger)]
+
+    @property
+    def hostile(self) -> bool:
+        """Swearing lowers the bar, though not so far that happy swearing clears it."""
+        bar = "hostile_with_swearing" if SWEARING.search(self.text) else "hostile"
+        return self["hostile"] >= self.thresholds[bar]
+
+    @property
+    def starting_emotion(self) -> str:
+        """Where a rewrite starts from. Sarcasm and flat insults hide behind other labels."""
+        return max(sorted(HOSTILE), key=self.__getitem__) if self.hostile else self.emotion
+
+    def heat(self, span: Span) -> float:
+        """How surely a civil version would change these words."""
+        return self.raw.of_span("heat", span)
+
+    def feeling(self, span: Span) -> float:
+        """How surely a flat version would change these words."""
+        return max(self.raw.of_span("feeling", span), self.heat(span))
+
+
+class Detector:
+    def __init__(self, folder: Path, device: str = "cpu") -> None:
+        self._classifier = Classifier(folder, "detector", device)
+        self.thresholds = self._classifier.manifest.thresholds
+
+    def read(self, texts: Sequence[str]) -> list[Reading]:
+        scores = self._classifier.score(texts)
+        return [Reading(*read, self.thresholds) for read in zip(texts, scores, strict=True)]
+
+    def is_common_word(self, word: str) -> bool:
+        """Whether the lower-case word is frequent enough to have a token of its own."""
+        return self._classifier.tokenizer.token_to_id(f"Ġ{word.lower()}") is not None

@@ -1,0 +1,44 @@
+"""Opens a converted model's graphs and tokenizer."""
+
+import os
+from pathlib import Path
+
+import onnxruntime
+from tokenizers import Tokenizer
+
+from retone.errors import InputError, ModelError
+from retone.models.store import REPAIR
+
+_PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+
+onnxruntime.disable_telemetry_events()
+
+
+def open_session(path: Path, device: str) -> onnxruntime.InferenceSession:
+    if device not in _PROVIDERS:
+        raise InputError(f"unknown device {device!r}: use {' or '.join(_PROVIDERS)}")
+    if _PROVIDERS[device] not in onnxruntime.get_available_providers():
+        raise InputError("the cuda device needs onnxruntime-gpu installed in place of onnxruntime")
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    # The sessions take turns, so one that has finished must not keep the cores busy.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # Without this, eight-bit products can overflow on x86 processors that lack VNNI.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    if hasattr(os, "sched_getaffinity"):
+        options.intra_op_num_threads = min(len(os.sched_getaffinity(0)), 8)
+    try:
+        return onnxruntime.InferenceSession(path, options, providers=[_PROVIDERS[device]])
+    except Exception:  # the runtime's errors share no base class
+        raise ModelError(f"{path} is damaged: {REPAIR}") from None
+
+
+def open_tokenizer(folder: Path) -> Tokenizer:
+    try:
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    except Exception:  # the library raises nothing narrower
+        raise ModelError(f"the tokenizer in {folder} is damaged: {REPAIR}") from None
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    tokenizer.encode_special_tokens = True  # "</s>" in a message is text
+    return tokenizer

@@ -1,0 +1,1 @@
+"""From a text to a result: read, plan, propose, check, rank."""

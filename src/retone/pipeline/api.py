@@ -1,0 +1,205 @@
+"""The `Retone` class: the whole product, from Python."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from retone.emotions import NEUTRAL, parse_emotion
+from retone.engines.base import Engine
+from retone.errors import InputError
+from retone.graph import Graph
+from retone.pipeline.assemble import assemble, refusal
+from retone.pipeline.choose import Choice, Chooser
+from retone.pipeline.document import Document, check_text, detection, read_documents
+from retone.pipeline.plan import Plan, plan_rewrite, plan_softening
+from retone.results import Detection, Rewrite
+
+if TYPE_CHECKING:
+    from retone.models.detector import Detector
+
+SHIPPED = Path(__file__).parent.parent / "weights"
+ENGINES = ("neural",)
+MAX_RESULTS = 10
+_BATCH = 64
+
+
+class Retone:
+    """Detects and rewrites emotion. Each model loads when it is first needed.
+
+    Args:
+        engine: an engine's name, or any object with `Engine.propose`.
+        model: a folder that `retone train rewriter` wrote, in place of the shipped rewriter.
+        graph: "default", "xie", a graph file or a `Graph`.
+        seed: for engines that sample. The neural engine does not.
+        device: "cpu" or "cuda".
+    """
+
+    def __init__(
+        self,
+        engine: str | Engine = "neural",
+        *,
+        model: str | PathLike[str] | None = None,
+        graph: str | PathLike[str] | Graph = "default",
+        seed: int = 0,
+        device: str = "cpu",
+    ) -> None:
+        if isinstance(engine, str) and engine not in ENGINES:
+            raise InputError(f"unknown engine {engine!r}: use {' or '.join(ENGINES)}")
+        self.graph = graph if isinstance(graph, Graph) else Graph.load(graph)
+        self._engine, self._seed, self._device = engine, seed, device
+        self._model = SHIPPED / "rewriter" if model is None else Path(model)
+        if model is not None:
+            from retone.models.folder import Manifest
+
+            Manifest.read(self._model, "rewriter")
+
+    def detect(self, text: str) -> Detection:
+        """The text's emotions, their intensity and the words that carry them."""
+        return next(self.detect_many([text]))
+
+    def soften(
+        self, text: str, *, steps: int | None = None, keep: Iterable[str] = (), n: int = 1
+    ) -> Rewrite:
+        """Make the hostile sentences civil; or, with `steps`, go that many edges down the graph.
+
+        `keep` lists terms that must stay, and `n` counts the result and its alternatives.
+        """
+        return next(self.soften_many([text], steps=steps, keep=keep, n=n))
+
+    def rewrite(
+        self,
+        text: str,
+        to: str,
+        *,
+        from_: str | None = None,
+        intensity: float | None = None,
+        keep: Iterable[str] = (),
+        n: int = 1,
+    ) -> Rewrite:
+        """Say the same with the emotion `to`, as near to `intensity` (0 to 1) as can be."""
+        return next(self.rewrite_many([text], to, from_=from_, intensity=intensity, keep=keep, n=n))
+
+    def ladder(
+        self, text: str, *, from_: str | None = None, keep: Iterable[str] = (), n: int = 1
+    ) -> list[Rewrite]:
+        """Every step from the text's emotion down to neutral, each less intense than the last."""
+        return next(self.ladder_many([text], from_=from_, keep=keep, n=n))
+
+    def detect_many(self, texts: Iterable[str]) -> Iterator[Detection]:
+        return (detection(read, self._detector.thresholds) for read in self._read(texts, ()))
+
+    def soften_many(
+        self,
+        texts: Iterable[str],
+        *,
+        steps: int | None = None,
+        keep: Iterable[str] = (),
+        n: int = 1,
+    ) -> Iterator[Rewrite]:
+        _check_count(n)
+        if steps is not None and steps < 1:
+            raise InputError(f"steps must be at least 1, not {steps}")
+
+        def plan(document: Document) -> Plan:
+            if steps is None:
+                return plan_softening(document, self.graph)
+            return plan_rewrite(document, self.graph, self._steps_down(document)[:steps][-1])
+
+        return (self._carry_out(read, plan(read), n) for read in self._read(texts, keep))
+
+    def rewrite_many(
+        self,
+        texts: Iterable[str],
+        to: str,
+        *,
+        from_: str | None = None,
+        intensity: float | None = None,
+        keep: Iterable[str] = (),
+        n: int = 1,
+    ) -> Iterator[Rewrite]:
+        _check_count(n)
+        target, source = parse_emotion(to), None if from_ is None else parse_emotion(from_)
+        if intensity is not None and not 0 <= intensity <= 1:
+            raise InputError(f"intensity must be between 0 and 1, not {intensity}")
+        return (
+            self._carry_out(read, plan_rewrite(read, self.graph, target, source, intensity), n)
+            for read in self._read(texts, keep)
+        )
+
+    def ladder_many(
+        self,
+        texts: Iterable[str],
+        *,
+        from_: str | None = None,
+        keep: Iterable[str] = (),
+        n: int = 1,
+    ) -> Iterator[list[Rewrite]]:
+        _check_count(n)
+        source = None if from_ is None else parse_emotion(from_)
+        return (list(self._descend(read, source, n)) for read in self._read(texts, keep))
+
+    def _steps_down(self, document: Document, source: str | None = None) -> list[str]:
+        return self.graph.path(source or document.starting_emotion) or [NEUTRAL]
+
+    def _descend(self, document: Document, source: str | None, n: int) -> Iterator[Rewrite]:
+        """Each step starts from the original, so that small slips do not add up."""
+        below = None
+        for target in self._steps_down(document, source):
+            plan = plan_rewrite(document, self.graph, target, source, below=below)
+            yield (step := self._carry_out(document, plan, n))
+            if step.text is not None and step.scores:
+                below = step.scores.intensity
+
+    def _carry_out(self, document: Document, plan: Plan, n: int) -> Rewrite:
+        if refused := refusal(document, plan):
+            return refused
+        choices: dict[str, Choice] = {}
+        passages = [move.part.passage for move in plan.moves]
+        wordings = [passage.source[passage.start : passage.end] for passage in passages]
+        for wording, move in zip(wordings, plan.moves, strict=True):
+            if wording not in choices:
+                choices[wording] = self._chooser.choose(move, n)
+        return assemble(document, plan, [choices[wording] for wording in wordings])
+
+    def _read(self, texts: Iterable[str], keep: Iterable[str]) -> Iterator[Document]:
+        if isinstance(texts, str):
+            raise InputError("expected several texts; for one, call the method without _many")
+        terms, waiting = (keep,) if isinstance(keep, str) else tuple(keep), iter(texts)
+        while True:
+            batch: list[str] = []
+            try:
+                for text in islice(waiting, _BATCH):
+                    batch.append(check_text(text))
+            except InputError:
+                # The texts before a bad one still get their results.
+                yield from read_documents(batch, terms, self._detector) if batch else ()
+                raise
+            if not batch:
+                return
+            yield from read_documents(batch, terms, self._detector)
+
+    # The model libraries take long to import, so nothing imports them before this.
+
+    @cached_property
+    def _detector(self) -> "Detector":
+        from retone.models.detector import Detector
+
+        return Detector(SHIPPED / "detector", self._device)
+
+    @cached_property
+    def _chooser(self) -> Chooser:
+        from retone.engines.neural import NeuralEngine
+        from retone.models.critic import Critic
+
+        engine = self._engine
+        if isinstance(engine, str):
+            engine = NeuralEngine(self._model, self._device)
+        return Chooser(engine, self._detector, Critic(SHIPPED / "critic", self._device))
+
+
+def _check_count(n: int) -> None:
+    if not 1 <= n <= MAX_RESULTS:
+        raise InputError(f"n must be between 1 and {MAX_RESULTS}, not {n}")

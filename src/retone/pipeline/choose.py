@@ -1,0 +1,103 @@
+"""Takes an engine's candidates for one passage, drops the unsafe ones and ranks the rest."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from retone.emotions import CALM
+from retone.engines.base import Engine, Proposal
+from retone.pipeline.checks import UNMOVED, Checks, without_locked_edits
+from retone.pipeline.plan import Move
+from retone.results import Scores
+
+if TYPE_CHECKING:
+    from retone.models.critic import Critic, Verdict
+    from retone.models.detector import Detector, Reading
+
+
+@dataclass(frozen=True)
+class Objective:
+    """The weights of the ranking. They sum to 1, so a perfect candidate is worth 1."""
+
+    emotion: float = 0.25
+    similarity: float = 0.35
+    fluency: float = 0.3
+    intensity: float = 0.1
+    good_enough: float = 0.9
+
+    def value(self, scores: Scores, wanted_intensity: float | None) -> float:
+        miss = 0 if wanted_intensity is None else abs(scores.intensity - wanted_intensity)
+        return (
+            self.emotion * scores.emotion
+            + self.similarity * scores.similarity
+            + self.fluency * scores.fluency
+            + self.intensity * (1 - 2 * miss)
+        )
+
+
+@dataclass(frozen=True)
+class Candidate:
+    text: str
+    reading: "Reading"
+    scores: Scores
+    value: float
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The candidates that passed, best first; or else what was wrong with most of them."""
+
+    candidates: list[Candidate]
+    fault: str
+
+
+@dataclass(frozen=True)
+class Chooser:
+    engine: Engine
+    detector: "Detector"
+    critic: "Critic"
+    objective: Objective = Objective()
+
+    def choose(self, move: Move, count: int = 1) -> Choice:
+        checks = Checks(move, self.detector.is_common_word)
+        faults: Counter[str] = Counter()
+        seen: set[str] = set()
+        passed: list[Candidate] = []
+        settled = 0
+        for proposals in self.engine.propose(move.part.passage.text, move.goal):
+            for proposal in proposals:
+                text = without_locked_edits(move, proposal.text)
+                if text in seen:
+                    continue
+                seen.add(text)
+                outcome = self._assess(move, checks, Proposal(text, proposal.log_prob))
+                if isinstance(outcome, Candidate):
+                    passed.append(outcome)
+                else:
+                    faults[outcome] += 1
+            # A winner stays first, so that asking for alternatives never changes it.
+            passed[settled:] = sorted(passed[settled:], key=lambda candidate: -candidate.value)
+            if passed and passed[0].value >= self.objective.good_enough:
+                settled = 1
+                if len(passed) >= count:
+                    break
+        return Choice(passed[:count], max(faults, key=faults.__getitem__, default=UNMOVED))
+
+    def _assess(self, move: Move, checks: Checks, proposal: Proposal) -> Candidate | str:
+        text, goal = proposal.text, move.goal
+        if fault := checks.of_wording(text):
+            return fault
+        (reading,) = self.detector.read([text])
+        if fault := checks.of_feeling(reading):
+            return fault
+        (verdict,) = self.critic.judge(move.part.passage.text, [text], goal.target)
+        if fault := checks.of_verdict(verdict, self.critic.thresholds):
+            return fault
+        scores = _scores(reading, verdict, goal.target)
+        return Candidate(text, reading, scores, self.objective.value(scores, goal.intensity))
+
+
+def _scores(reading: "Reading", verdict: "Verdict", target: str) -> Scores:
+    shown = 1 - reading["hostile"] if target == CALM else reading[target]
+    terms = (shown + verdict["emotion"]) / 2, verdict["meaning"], verdict["natural"]
+    return Scores(*(round(term, 4) for term in (*terms, reading.intensity)))
