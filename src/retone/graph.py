@@ -38,8 +38,10 @@ class Graph:
             match json.loads(path.read_bytes()):
                 case {"format": version} if version != FORMAT:
                     raise InputError(f"it has format {version}, and this retone reads {FORMAT}")
-                case {"edges": dict(edges), **rest} if isinstance(rest.get("clusters", {}), dict):
-                    return cls(edges, rest.get("clusters"))
+                case {"edges": dict(edges), "clusters": dict(clusters)}:
+                    return cls(edges, clusters)
+                case {"edges": dict(edges)}:
+                    return cls(edges)
             raise InputError('expected {"format": 1, "edges": {"anger": ["annoyance"]}}')
         except (OSError, ValueError) as error:
             raise InputError(f"cannot use the graph {source}: {error}") from None

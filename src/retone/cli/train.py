@@ -79,3 +79,11 @@ def judge(
     from retone.training.loop import Settings
 
     train_judge(data, Settings(output, epochs, batch_size, seed=seed))
+
+
+@app.command()
+def thresholds(data: Data, model: Annotated[Path, Option(help="A trained detector.")]) -> None:
+    """Tune a detector's threshold for each emotion, on GoEmotions dev."""
+    from retone.training.thresholds import tune_thresholds
+
+    tune_thresholds(model, data)

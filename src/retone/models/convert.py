@@ -38,8 +38,9 @@ def convert(base: Path, trained: Mapping[str, Floats], output: Path) -> None:
             for name in checkpoint.keys()  # noqa: SIM118
         }
         # Checkpoints store the tied embedding under any one of its names.
-        tied = [name for name in names if name.endswith(("shared.weight", "embed_tokens.weight"))]
-        names |= {"shared.weight": names[name] for name in tied}
+        for tied in ("encoder.embed_tokens.weight", "decoder.embed_tokens.weight"):
+            if tied in names:
+                names["shared.weight"] = names[tied]
 
         def weight(name: str) -> Floats:
             return np.asarray(checkpoint.get_tensor(names[name]), dtype=np.float32)

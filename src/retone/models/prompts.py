@@ -3,6 +3,9 @@
 from retone.text.edits import mark_changes
 
 LEVELS = 9
+# The decoder is given this after its two start tokens. BART-large cannot tell those two apart,
+# so the first word must be predicted from a later position.
+OPENING = ":"
 
 
 def rewriter_prompt(text: str, source: str, target: str, intensity: float | None) -> str:

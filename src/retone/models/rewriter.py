@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from retone.models.folder import Manifest
+from retone.models.prompts import OPENING
 from retone.models.runtime import open_session, open_tokenizer
 from retone.models.store import converted
 
@@ -20,7 +21,8 @@ class Rewriter:
         self.tokenizer = open_tokenizer(cached)
         self.encoder = open_session(cached / "encoder.onnx", device)
         self.decoder = open_session(cached / "decoder.onnx", device)
-        self.start, self.end = map(self.tokenizer.token_to_id, ("<s>", "</s>"))
+        *opening, self.end = self.tokenizer.encode(OPENING).ids
+        self.opening = [self.end, *opening]  # BART's decoder starts from the end token
 
 
 @dataclass(frozen=True)

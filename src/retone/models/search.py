@@ -9,6 +9,7 @@ import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from retone.models.prompts import OPENING
 from retone.models.rewriter import Choices, Decoding, Rewriter, Run
 
 _LEAST_LOG_PROB = -7.0
@@ -26,13 +27,12 @@ class _Branch:
 class Search:
     def __init__(self, model: Rewriter, prompt: str, source: str) -> None:
         self._model, self._decoding = model, Decoding(model, prompt)
-        self._source: list[int] = model.tokenizer.encode(f" {source}").ids
+        self._source: list[int] = model.tokenizer.encode(f"{OPENING} {source}").ids
         self._longest = int(len(self._source) * 1.5) + 24
-        # BART's decoder opens with the end token, then the start token.
-        self._waiting = [_Branch(0.0, [model.end, model.start], [])]
+        self._waiting = [_Branch(0.0, list(model.opening), [])]
 
     def more(self, count: int) -> list[tuple[str, float]]:
-        """Up to `count` further outputs, each with its log-probability. The first call gives one."""
+        """Up to `count` further outputs, with log-probabilities. The first call gives one."""
         growing = [heapq.heappop(self._waiting) for _ in self._waiting[:count]]
         ended = []
         while True:
@@ -44,8 +44,7 @@ class Search:
                 if branch.tokens[-1] != self._model.end and len(branch.tokens) < self._longest
             ]
             if not growing:
-                decode = self._model.tokenizer.decode
-                return [(decode(branch.tokens).strip(), -branch.cost) for branch in sorted(ended)]
+                return [(self._text(branch), -branch.cost) for branch in sorted(ended)]
             guesses = [guess_copy(self._source, branch.tokens[1:]) for branch in growing]
             runs = [
                 Run(branch.slots, branch.tokens[len(branch.slots) :] + guess)
@@ -53,6 +52,9 @@ class Search:
             ]
             for index, choices in enumerate(self._decoding.read(runs)):
                 self._advance(index, growing[index], guesses[index], choices)
+
+    def _text(self, branch: _Branch) -> str:
+        return str(self._model.tokenizer.decode(branch.tokens[len(self._model.opening) :])).strip()
 
     def _advance(self, run: int, branch: _Branch, guess: list[int], rows: list[Choices]) -> None:
         certain = len(rows) - len(guess)

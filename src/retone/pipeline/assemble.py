@@ -51,7 +51,7 @@ def assemble(document: Document, plan: Plan, choices: Sequence[Choice]) -> Rewri
         )
     if not picks:
         code, reason = (
-            ("nothing_to_change", f"The text already reads as {plan.target}.")
+            ("nothing_to_change", plan.why_none)
             if document.parts
             else ("empty", "The text has no words to rewrite.")
         )

@@ -25,6 +25,8 @@ UNNATURAL = "would not have read naturally"
 
 _WORD = re.compile(r"[^\W\d_]+")
 _CONTINUES = re.compile(r"[\w,;] $")
+# What a careless deletion leaves behind.
+_DEBRIS = re.compile(r"^[,.;]|[,;] ?[,.;!?]|\w ?\. ?\.(?!\.)|\b([a-z]+) \1\b")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot)\b|n't\b|(?<=do)nt\b")
 _PERSONS = {
     **dict.fromkeys(("i", "me", "my", "mine", "i'm", "i've", "i'll", "we", "us", "our"), 1),
@@ -50,6 +52,8 @@ class Checks:
             return MEANING
         if not (self._keeps_spans(text) and self._keeps_names(text)):
             return PROTECTED
+        if len(_DEBRIS.findall(text)) > len(_DEBRIS.findall(self._source)):
+            return UNNATURAL
         added = _abuse(text) - _abuse(self._source)
         left = [word for word in SWEARING.findall(text) if word not in self._names]
         return ABUSIVE if added or (self._move.calmer and left) else None
@@ -97,7 +101,8 @@ class Checks:
             word = match[0]
             if word.islower() or len(word) == 1:
                 continue
-            if not word.isupper() and _CONTINUES.search(text, 0, match.start()) or not self._is_common_word(word) and not ABUSE.fullmatch(word):
+            mid_sentence = not word.isupper() and _CONTINUES.search(text, 0, match.start())
+            if mid_sentence or not (self._is_common_word(word) or ABUSE.fullmatch(word)):
                 yield match
 
     def _flips(self, text: str) -> bool:

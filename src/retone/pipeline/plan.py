@@ -31,6 +31,7 @@ class Plan:
     source: str
     target: str
     moves: list[Move]
+    why_none: str
 
 
 def plan_softening(document: Document, graph: Graph) -> Plan:
@@ -48,7 +49,7 @@ def plan_softening(document: Document, graph: Graph) -> Plan:
         if part.reading.hostile
     ]
     civil = (emotion for emotion in graph.path(source) if emotion not in HOSTILE)
-    return Plan(source, next(civil) if moves else source, moves)
+    return Plan(source, next(civil) if moves else source, moves, "Nothing in the text is hostile.")
 
 
 def _civil_sentences(part: Part) -> tuple[Span, ...]:
@@ -76,7 +77,8 @@ def plan_rewrite(
         parts = [max(document.parts, key=lambda part: len(part.passage.text))]
     moves = [_move(part, graph, target, source, intensity, below) for part in parts]
     due = [move for move in moves if not _has_arrived(move, intensity)]
-    return Plan(source or document.starting_emotion, target, due)
+    why_none = f"The text already reads as {target}."
+    return Plan(source or document.starting_emotion, target, due, why_none)
 
 
 def _shows_feeling(part: Part) -> bool:

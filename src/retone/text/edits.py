@@ -63,20 +63,3 @@ def mark_changes(old: str, new: str) -> tuple[str, str]:
 
 def _marked(text: str) -> str:
     return f" « {text} » " if text.strip() else text
-
-
-def compose(source: str, first: Sequence[Edit], second: Sequence[Edit]) -> list[Edit]:
-    """The edits of `source` that do what `first` and then `second` do."""
-    # Each character of the result is an index into the source, or new text.
-    cells: list[int | str] = list(range(len(source)))
-    for edit in (*reversed(first), *reversed(second)):
-        cells[edit.start : edit.end] = edit.text
-    edits, position, added = [], 0, ""
-    for cell in (*cells, len(source)):
-        if isinstance(cell, str):
-            added += cell
-            continue
-        if added or cell > position:
-            edits.append(Edit(position, cell, added))
-        position, added = cell + 1, ""
-    return edits

@@ -9,7 +9,11 @@ _LATIN_WORD = regex.compile(r"\p{Latin}+")
 _OTHER_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|[^\P{L}\p{Latin}]{2,}")
 # A short text gives the identifier little to go on, so English has the benefit of the doubt.
 _FEWEST_WORDS = 3
-_LEAST_CHANCE = 0.004
+_LIKELIER_THAN_ENGLISH = 50
+# A text made largely of these needs no identifier, which is slow to load and errs on short texts.
+_PLAIN_ENGLISH = regex.compile(
+    r"(?i)\b(?:the|this|that|and|you|your|it|with|why|what|who|how|not|are|have|just|my|of|i)\b"
+)
 
 
 @cache
@@ -23,6 +27,7 @@ def is_english(text: str) -> bool:
     words = _LATIN_WORD.findall(text)
     if len(_OTHER_WORD.findall(text)) > len(words):
         return False
-    if len(words) < _FEWEST_WORDS:
+    if len(words) < _FEWEST_WORDS or len(_PLAIN_ENGLISH.findall(text)) >= len(words) / 4:
         return True
-    return bool(dict(_identifier().rank(text.lower()))["en"] >= _LEAST_CHANCE)
+    chances = dict(_identifier().rank(text.lower()))
+    return bool(max(chances.values()) < chances["en"] * _LIKELIER_THAN_ENGLISH)

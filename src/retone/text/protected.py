@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 import regex
 
+from retone.text.abuse import SWEARING
+
 Span = tuple[int, int]
 
 # Repeats are possessive or bounded, so that hostile punctuation takes linear time.
@@ -51,4 +53,4 @@ def protected_spans(text: str, keep: Iterable[str] = ()) -> list[Span]:
 
 def numbers(text: str) -> list[str]:
     """Amounts, dates, times and versions, each with its sign or currency."""
-    return [match[0] for match in _NUMBER.finditer(text)]
+    return [match[0] for match in _NUMBER.finditer(SWEARING.sub(" ", text))]  # not "sh1t"

@@ -20,8 +20,8 @@ _LINE_BREAKS = "\n\r\x0b\x0c\x85\u2028\u2029"
 _WRAP = re.compile(r"(?<=[^\n]{49}[\w,])[ ]?\r?\n(?=[a-z]|I\b)")
 _LINE = re.compile(rf"[^{_LINE_BREAKS}\t]+")
 _LIST_MARK = re.compile(r"[\s\ufeff]*(?:(?:[-*+•]|#{1,6}|\d{1,3}[.)])\s+(?:\[[ x]\]\s+)?)?")
-_CLAUSE_END = re.compile(r"[.!?]+\s|[,;:]\s|\s(?=(?:and|but|so|because)\s)")
-_EXCLAIMED = re.compile(r"[!?]{2,}\s+(?=\w)")
+_CLAUSE_END = re.compile(r"[.!?,;:]\s|\s(?=(?:and|but|so|because)\s)")
+_EXCLAIMED = re.compile(r"[!?]{2}\s+(?=\w)")
 
 
 def split(text: str, keep: Iterable[str] = ()) -> list[Passage]:

@@ -60,6 +60,9 @@ def add_adapters(network: torch.nn.Module, rank: int) -> None:
     """Alpha equals the rank, so that merging is `weight + B @ A`."""
     layers = r".*layers?\.\d+\..*(query|key|value|dense|_proj|fc1|fc2)"
     inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=layers), network)
+    for module in network.modules():
+        if isinstance(module, LoraLinear):
+            module.cast_input_dtype_enabled = False  # autocast would only cast it back
 
 
 def batches_by_length(

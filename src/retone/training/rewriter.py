@@ -11,12 +11,13 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, set_seed
 
 from retone.emotions import CALM, NEUTRAL
 from retone.models.folder import Manifest
-from retone.models.prompts import rewriter_prompt
+from retone.models.prompts import OPENING, rewriter_prompt
 from retone.training import loop
 from retone.training.corpus import read_sets
 from retone.training.pairs import Pair, draw_pairs, paradetox_pairs
 
 Prompted = tuple[str, str]
+_IGNORED = -100
 
 
 class Rewriter(torch.nn.Module):
@@ -28,20 +29,27 @@ class Rewriter(torch.nn.Module):
         self.network = AutoModelForSeq2SeqLM.from_pretrained(
             manifest.base, revision=manifest.revision, attn_implementation=loop.ATTENTION
         )
+        # With dropout, BART-large's decoder learns to lean on the noise, and fails without it.
+        for module in self.network.get_decoder().modules():
+            if isinstance(getattr(module, "dropout", None), float):
+                module.dropout = 0.0
         loop.add_adapters(self.network, rank)
         self.to(loop.DEVICE)
 
     def forward(
-        self, ids: torch.Tensor, mask: torch.Tensor, labels: torch.Tensor
+        self, ids: torch.Tensor, mask: torch.Tensor, written: torch.Tensor, labels: torch.Tensor
     ) -> dict[str, torch.Tensor]:
-        return {"loss": self.network(ids, mask, labels=labels, use_cache=False).loss}
+        return {"loss": self.network(ids, mask, written, labels=labels, use_cache=False).loss}
 
     def collate(self, examples: Sequence[Prompted]) -> loop.Batch:
         prompts = self.tokenizer([p for p, _ in examples], padding=True, return_tensors="pt")
-        # The leading space makes the first word the same token as it is in the prompt.
-        texts = self.tokenizer([f" {t}" for _, t in examples], padding=True, return_tensors="pt")
-        labels = texts["input_ids"].masked_fill(texts["attention_mask"] == 0, -100)
-        return {"ids": prompts["input_ids"], "mask": prompts["attention_mask"], "labels": labels}
+        outputs = [f"{OPENING} {text}" for _, text in examples]
+        texts = self.tokenizer(outputs, padding=True, return_tensors="pt")
+        labels = texts["input_ids"].masked_fill(texts["attention_mask"] == 0, _IGNORED)
+        written = self.network.prepare_decoder_input_ids_from_labels(labels)
+        labels[:, :2] = _IGNORED  # the start token and the opening are given, not predicted
+        ids, mask = prompts["input_ids"], prompts["attention_mask"]
+        return {"ids": ids, "mask": mask, "written": written, "labels": labels}
 
     def batches(self, pairs: Sequence[Pair], size: int, rng: random.Random) -> list[loop.Batch]:
         examples = [(_prompt(pair, rng), pair.target.text) for pair in pairs]

@@ -18,7 +18,7 @@ class Message:
     rewrites: tuple[str, ...] = ()
 
 
-def _rows(path: Path, *, quoted: bool = True, header: bool = True) -> list[list[str]]:
+def read_rows(path: Path, *, quoted: bool = True, header: bool = True) -> list[list[str]]:
     with path.open(encoding="utf-8", newline="") as file:
         rows = csv.reader(
             file,
@@ -49,13 +49,13 @@ def _untokenised(text: str) -> str:
 def _goemotions(data: Path) -> Iterator[Message]:
     names = (data / "goemotions/labels.txt").read_text(encoding="utf-8").split()
     for split in ("train", "dev", "test"):
-        for text, labels, key in _rows(data / f"goemotions/{split}.tsv", header=False):
+        for text, labels, key in read_rows(data / f"goemotions/{split}.tsv", header=False):
             emotions = tuple(names[int(label)] for label in labels.split(","))
             yield Message(f"goemotions:{key}", _one_line(text), split, emotions)
 
 
 def _paradetox(data: Path) -> Iterator[Message]:
-    for text, *rewrites in _rows(data / "paradetox/paradetox.tsv"):
+    for text, *rewrites in read_rows(data / "paradetox/paradetox.tsv"):
         yield Message(
             f"paradetox:{_digest(text)[:10]}",
             _untokenised(text),
@@ -65,24 +65,24 @@ def _paradetox(data: Path) -> Iterator[Message]:
 
 
 def _code_review(data: Path) -> Iterator[Message]:
-    for text, *_ in _rows(data / "atuc_code_review/uncivil_to_civil.csv"):
+    for text, *_ in read_rows(data / "atuc_code_review/uncivil_to_civil.csv"):
         yield Message(f"review:{_digest(text)[:10]}", _one_line(text), _split_by_digest(text))
 
 
 def _appdia(data: Path) -> Iterator[Message]:
     for split in ("dev", "test"):
-        for text, *_ in _rows(data / f"appdia/original-{split}.tsv"):
+        for text, *_ in read_rows(data / f"appdia/original-{split}.tsv"):
             yield Message(f"appdia:{_digest(text)[:10]}", _one_line(text), split)
 
 
 def _tec(data: Path) -> Iterator[Message]:
-    for key, *words, label in _rows(data / "tec/tweets.txt", quoted=False, header=False):
+    for key, *words, label in read_rows(data / "tec/tweets.txt", quoted=False, header=False):
         text = _one_line(" ".join(words))
         yield Message(f"tec:{key.rstrip(':')}", text, "test", (label.strip(": "),))
 
 
 def _enisear(data: Path) -> Iterator[Message]:
-    for key, label, text, *_ in _rows(data / "enisear/enISEAR_appraisal.tsv"):
+    for key, label, text, *_ in read_rows(data / "enisear/enISEAR_appraisal.tsv"):
         # The emotion word is masked; what follows the mask is the event as its writer told it.
         event = re.sub(r"^I fe(?:lt|el) \.\.\. (?:when|because|that) ", "", _one_line(text))
         yield Message(f"enisear:{key}", event[:1].upper() + event[1:], "test", (label.lower(),))

@@ -1,0 +1,3 @@
+from retone.cli import main
+
+main()
