@@ -39,6 +39,24 @@ def rewriter(
 
 
 @app.command()
+def preferences(
+    data: Data,
+    output: Output,
+    start_from: Annotated[Path, Option(help="A trained rewriter.")],
+    corpus: Corpus = _CORPUS,
+    epochs: Epochs = 1,
+    batch_size: BatchSize = 48,
+    seed: int = 0,
+) -> None:
+    """Teach a rewriter to prefer its usable candidates to its faulty ones."""
+    from retone.training.loop import Settings
+    from retone.training.preferences import LEARNING_RATE, train_preferences
+
+    settings = Settings(output, epochs, batch_size, LEARNING_RATE, seed=seed)
+    train_preferences(corpus, data, start_from, settings)
+
+
+@app.command()
 def detector(
     data: Data,
     output: Output,
@@ -60,7 +78,7 @@ def critic(
     output: Output,
     corpus: Corpus = _CORPUS,
     epochs: Epochs = 2,
-    batch_size: BatchSize = 128,
+    batch_size: BatchSize = 64,
     seed: int = 0,
 ) -> None:
     """Train the model that ranks and refuses candidates."""

@@ -109,7 +109,8 @@ class Checks:
         """Whether an edit does nothing but flip a negation, or swap speaker and addressee."""
         for edit in diff(self._source.lower(), text.lower()):
             old, new = self._source.lower()[edit.start : edit.end].strip(), edit.text.strip()
-            if {_PERSONS.get(old), _PERSONS.get(new)} == {1, 2}:
+            persons = {_PERSONS[word] for word in old.split() if word in _PERSONS}
+            if new in _PERSONS and persons and _PERSONS[new] not in persons:
                 return True
             if bool(_NEGATION.search(old)) != bool(_NEGATION.search(new)) and (
                 _affirmed(old) == _affirmed(new) and old != "no"

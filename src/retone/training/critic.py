@@ -10,36 +10,31 @@ from retone.models.prompts import critic_prompt
 from retone.text.edits import apply_edits, diff
 from retone.training import loop
 from retone.training.classifier import Example, train_classifier
-from retone.training.corpus import model_form, read_records, read_sets, rewritten_text, source_text
+from retone.training.corpus import read_sets
 from retone.training.damage import DAMAGE
+from retone.training.marks import MARKS, USABLE, read_marked
 from retone.training.pairs import Pair
 
-MARKS = ["emotion", "meaning", "natural"]
+_MADE_UP_FROM = 16_000
 
 
 def train_critic(corpus: Path, data: Path, settings: loop.Settings) -> None:
     rng = random.Random(settings.seed)
     pairs = [Pair(m.original, rewrite) for m in read_sets(corpus, data) for rewrite in m.rewrites]
-    marked = list(marked_examples(corpus, data))
-    # Real candidates count most: a made-up fault is easier to see than the rewriter's own.
-    examples = marked * 2 + list(_made_up(rng.sample(pairs, min(len(pairs), 24_000)), rng))
+    examples = list(_made_up(rng.sample(pairs, min(len(pairs), _MADE_UP_FROM)), rng))
+    for item in read_marked(corpus, data):
+        for text, marks in (dict.fromkeys(item.good, USABLE) | item.candidates).items():
+            targets = dict(zip(MARKS, map(float, marks), strict=True))
+            prompt = critic_prompt(item.source, text, item.target_emotion)
+            examples.append(Example(prompt, targets, {"meaning": 2.0}))
     train_classifier(Manifest("critic", *loop.ROBERTA, MARKS), examples, settings)
-
-
-def marked_examples(corpus: Path, data: Path) -> Iterator[Example]:
-    for record in read_records(corpus / "marks"):
-        source, candidates = source_text(record, data), record["candidates"]
-        texts = [rewritten_text(source, candidate) for candidate in candidates]
-        source, *texts = model_form(source, texts, source)
-        for text, candidate in zip(texts, candidates, strict=True):
-            marks = dict(zip(MARKS, map(float, candidate["marks"]), strict=True))
-            yield Example(critic_prompt(source, text, record["to"]), marks)
 
 
 def _made_up(pairs: Sequence[Pair], rng: random.Random) -> Iterator[Example]:
     others = [pair.source.text for pair in pairs]
 
     def example(source: str, text: str, target: str, marks: dict[str, float]) -> Example:
+        # A made-up fault is easier to see than the rewriter's own, so it counts for less.
         return Example(critic_prompt(source, text, target), marks, dict.fromkeys(marks, 0.5))
 
     for pair in pairs:

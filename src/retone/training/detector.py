@@ -1,8 +1,8 @@
 """What the detector and the judge learn from."""
 
 import random
-from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from retone.emotions import CALM, DANGERS, EKMAN, EMOTIONS, FAMILY, NEUTRAL
 from retone.models.folder import Manifest
@@ -33,13 +33,19 @@ def train_detector(corpus: Path, data: Path, settings: loop.Settings) -> None:
         for message in read_source(data, "goemotions").values()
         if message.split == "train"
     ]
-    examples += _rated(corpus, data)
+    ratings = list(read_records(corpus / "ratings"))
+    examples += [_rated(record, data) for record in ratings]
+    # Where a message has a rating of its own, that is the surer word on its hostility.
+    rated = {record["id"] for record in ratings if "id" in record}
     sets = read_sets(corpus, data)
     civil = [m.original.text for m in sets if not (m.danger or m.is_hostile(m.original))]
     for message in sets:
         original = _from_set(message, message.original)
+        if message.key in rated:
+            original.targets.pop("hostile", None)
+            original.weights.pop("hostile", None)
         examples.append(original)
-        examples += [_from_set(message, v) for v in message.rewrites if rng.random() < 0.45]
+        examples += [_from_set(message, v) for v in message.rewrites if rng.random() < 0.3]
         if message.danger or rng.random() < 0.25:
             examples.append(_buried(original, rng.choice(civil), rng))
     manifest = Manifest("detector", *loop.ROBERTA, _OUTPUTS, ["feeling", "heat"])
@@ -60,14 +66,17 @@ def _labelled(labels: tuple[str, ...]) -> dict[str, float]:
     return {emotion: float(emotion in labels) for emotion in EMOTIONS}
 
 
-def _rated(corpus: Path, data: Path) -> Iterator[Example]:
-    for record in read_records(corpus / "ratings"):
-        text = source_text(record, data)
-        targets = {_STRENGTHS[name]: level / LEVELS for name, level in record["levels"].items()}
-        targets |= {"intensity": max(targets.values()), "hostile": float(record["hostile"])}
-        targets |= {danger: float(danger == record.get("refuse")) for danger in DANGERS}
-        weights = dict.fromkeys(_STRENGTHS.values(), 3.0)
-        yield Example(model_form(text, [], text)[0], targets, weights)
+def _rated(record: dict[str, Any], data: Path) -> Example:
+    targets = {danger: float(danger == record.get("refuse")) for danger in DANGERS}
+    weights = {}
+    if levels := record.get("levels"):
+        targets |= {_STRENGTHS[name]: level / LEVELS for name, level in levels.items()}
+        targets["intensity"] = max(levels.values()) / LEVELS
+        weights = {_STRENGTHS[name]: 3.0 for name in levels}
+    if "hostile" in record:
+        targets["hostile"], weights["hostile"] = float(record["hostile"]), 4.0
+    text = source_text(record, data)
+    return Example(model_form(text, [], text)[0], targets, weights)
 
 
 def _from_set(message: MessageSet, version: Version) -> Example:

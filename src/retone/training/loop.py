@@ -27,6 +27,7 @@ BART = ("facebook/bart-large-cnn", "37f520fa929c961707657b28798b30c003dd100b")
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 # On a CPU, the backward pass of the fused attention is slow in bf16.
 ATTENTION = "sdpa" if DEVICE == "cuda" else "eager"
+torch.backends.cuda.enable_cudnn_sdp(False)  # it would compile anew for each length of batch
 _BF16 = DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported()
 
 

@@ -3,7 +3,7 @@
 import random
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
 from pathlib import Path
@@ -13,6 +13,7 @@ from retone.text.abuse import ABUSE, SWEARING
 from retone.text.edits import diff
 from retone.text.passage import PLACEHOLDER
 from retone.training.corpus import MessageSet, Version, lower_cased, model_form
+from retone.training.marks import Marked
 from retone.training.sources import read_source
 
 # No phrase of three added words may occur in more than this share of the pairs.
@@ -101,6 +102,13 @@ def _capped(pairs: Sequence[Pair]) -> Iterator[Pair]:
         if all(seen[phrase] < cap for phrase in phrases):
             seen.update(phrases)
             yield pair
+
+
+def corrected_pairs(marked: Iterable[Marked]) -> Iterator[Pair]:
+    for item in marked:
+        for text in item.good[:1]:
+            source = Version(item.source, item.source_emotion, None)
+            yield Pair(source, Version(text, item.target_emotion, None))
 
 
 def paradetox_pairs(data: Path, taken: set[str]) -> Iterator[Pair]:

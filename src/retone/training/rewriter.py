@@ -2,7 +2,6 @@
 
 import json
 import random
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,7 +13,8 @@ from retone.models.folder import Manifest
 from retone.models.prompts import OPENING, rewriter_prompt
 from retone.training import loop
 from retone.training.corpus import read_sets
-from retone.training.pairs import Pair, draw_pairs, paradetox_pairs
+from retone.training.marks import is_held_out, place, read_marked
+from retone.training.pairs import Pair, corrected_pairs, draw_pairs, paradetox_pairs
 
 Prompted = tuple[str, str]
 _IGNORED = -100
@@ -75,11 +75,11 @@ def train_rewriter(
     set_seed(settings.seed)
     rng = random.Random(settings.seed)
     sets = read_sets(corpus, data)
-    # A set's place depends on itself alone, so the held-out ones stay so as the corpus grows.
-    places = [zlib.crc32(message.key.encode()) % 1000 / 1000 for message in sets]
-    held_out = [message for message, place in zip(sets, places, strict=True) if place >= 0.98]
-    used = [message for message, place in zip(sets, places, strict=True) if place < 0.98 * share]
+    held_out = [message for message in sets if is_held_out(message.key)]
+    used = [m for m in sets if not is_held_out(m.key) and place(m.key) < share]
     extra = list(paradetox_pairs(data, {message.key for message in sets}))
+    extra += corrected_pairs(read_marked(corpus, data))
+    rng.shuffle(extra)
     pairs = draw_pairs(used, rng) + extra[: int(len(extra) * share)]
 
     manifest = Manifest("rewriter", *base)
