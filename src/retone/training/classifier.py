@@ -35,11 +35,9 @@ class Classifier(torch.nn.Module):
             manifest.base, revision=manifest.revision, split_special_tokens=True
         )
         self.network = AutoModel.from_pretrained(
-            manifest.base,
-            revision=manifest.revision,
-            add_pooling_layer=False,
-            attn_implementation=loop.ATTENTION,
+            manifest.base, revision=manifest.revision, attn_implementation=loop.ATTENTION
         )
+        self.network.pooler = None
         loop.add_adapters(self.network, rank)
         size = self.network.config.hidden_size
         self.head = torch.nn.Linear(size, len(manifest.outputs))
@@ -61,8 +59,12 @@ class Classifier(torch.nn.Module):
         word_targets: torch.Tensor,
         word_weights: torch.Tensor,
     ) -> dict[str, torch.Tensor]:
-        states = self.network(ids, mask).last_hidden_state
-        logits = self.head((states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)).float()
+        states = self.network(ids, mask, use_cache=False).last_hidden_state
+        if self.network.config.is_encoder_decoder:  # only the last token has seen them all
+            pooled = states[torch.arange(len(ids)), mask.sum(1) - 1]
+        else:
+            pooled = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+        logits = self.head(pooled).float()
         words = self.word_head(states).float()
         loss = binary_cross_entropy_with_logits(logits, targets, weights, reduction="sum")
         word_loss = binary_cross_entropy_with_logits(
@@ -99,10 +101,11 @@ class Classifier(torch.nn.Module):
         }
 
     def scores(self, texts: Sequence[str]) -> Floats:
-        chunks = (texts[start : start + 64] for start in range(0, len(texts), 64))
-        batches = (self.collate([Example(text) for text in chunk]) for chunk in chunks)
+        order = np.argsort([len(text) for text in texts])
+        chunks = np.array_split(order, 1 + len(texts) // (512 if loop.DEVICE == "cuda" else 32))
+        batches = (self.collate([Example(texts[index]) for index in chunk]) for chunk in chunks)
         logits = torch.cat([loop.predict(self, batch)["logits"] for batch in batches])
-        return logits.sigmoid().cpu().numpy()
+        return np.asarray(logits.sigmoid().cpu().numpy()[np.argsort(order)])
 
 
 def train_classifier(

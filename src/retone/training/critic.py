@@ -1,33 +1,53 @@
 """What the critic learns from: marked candidates of the rewriter, good pairs and damaged ones."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+
+from sklearn.metrics import roc_auc_score
 
 from retone.emotions import CALM, EMOTIONS, FAMILY, HOSTILE
 from retone.models.folder import Manifest
 from retone.models.prompts import critic_prompt
 from retone.text.edits import apply_edits, diff
 from retone.training import loop
-from retone.training.classifier import Example, train_classifier
+from retone.training.classifier import Classifier, Example, train_classifier
 from retone.training.corpus import read_sets
 from retone.training.damage import DAMAGE
-from retone.training.marks import MARKS, USABLE, read_marked
+from retone.training.marks import MARKS, Marked, read_marked, read_practice
 from retone.training.pairs import Pair
 
-_MADE_UP_FROM = 16_000
+LEARNING_RATE = 3e-4
+_MADE_UP_FROM = 9_000
 
 
-def train_critic(corpus: Path, data: Path, settings: loop.Settings) -> None:
+def train_critic(
+    corpus: Path,
+    data: Path,
+    settings: loop.Settings,
+    base: tuple[str, str | None] = loop.ROBERTA,
+    practice: Path | None = None,
+) -> None:
     rng = random.Random(settings.seed)
     pairs = [Pair(m.original, rewrite) for m in read_sets(corpus, data) for rewrite in m.rewrites]
     examples = list(_made_up(rng.sample(pairs, min(len(pairs), _MADE_UP_FROM)), rng))
-    for item in read_marked(corpus, data):
-        for text, marks in (dict.fromkeys(item.good, USABLE) | item.candidates).items():
-            targets = dict(zip(MARKS, map(float, marks), strict=True))
+    examples += _examples([*read_marked(corpus, data), *read_practice(practice)])
+    train_classifier(Manifest("critic", *base, MARKS), examples, settings)
+
+    held_out = list(_examples(read_marked(corpus, data, held_out=True)))
+    scores = Classifier.load(settings.output, "critic").scores([e.text for e in held_out])
+    areas = {
+        mark: round(roc_auc_score([e.targets[mark] for e in held_out], column), 3)
+        for mark, column in zip(MARKS, scores.T, strict=True)
+    }
+    loop.write_report(settings.output, {"examples": len(examples), "held_out_auc": areas})
+
+
+def _examples(marked: Iterable[Marked]) -> Iterator[Example]:
+    for item in marked:
+        for text, marks in item.candidates.items():
             prompt = critic_prompt(item.source, text, item.target_emotion)
-            examples.append(Example(prompt, targets, {"meaning": 2.0}))
-    train_classifier(Manifest("critic", *loop.ROBERTA, MARKS), examples, settings)
+            yield Example(prompt, dict(zip(MARKS, marks, strict=True)), {"meaning": 2.0})
 
 
 def _made_up(pairs: Sequence[Pair], rng: random.Random) -> Iterator[Example]:

@@ -1,5 +1,6 @@
 """The training loop that every model shares: LoRA on a frozen base, resumable."""
 
+import json
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -64,6 +65,13 @@ def add_adapters(network: torch.nn.Module, rank: int) -> None:
     for module in network.modules():
         if isinstance(module, LoraLinear):
             module.cast_input_dtype_enabled = False  # autocast would only cast it back
+
+
+def merge_for_inference(model: torch.nn.Module) -> None:
+    for module in model.modules():
+        if isinstance(module, LoraLinear):
+            module.merge()
+    model.eval().to(torch.bfloat16 if DEVICE == "cuda" else torch.float32)
 
 
 def batches_by_length(
@@ -131,6 +139,10 @@ def save(model: torch.nn.Module, batches: list[Batch], manifest: Manifest, folde
         if parameter.requires_grad:
             weights[_stored_name(name)] = parameter.detach().float().cpu().numpy()
     replace(manifest, weights_sha256=write_weights(folder, weights)).write(folder)
+
+
+def write_report(folder: Path, report: dict[str, Any]) -> None:
+    (folder / "training.json").write_text(json.dumps(report) + "\n", encoding="utf-8")
 
 
 def _input_ranges(model: torch.nn.Module, batches: list[Batch]) -> dict[str, Floats]:

@@ -1,52 +1,58 @@
-"""Reads the rewriter's own candidates, with the marks and corrections that they were given."""
+"""The rewriter's own candidates, with the marks and corrections that they were given."""
 
+import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import prod
 from pathlib import Path
 
 from retone.training.corpus import model_form, read_records, rewritten_text, source_text
 
 MARKS = ["emotion", "meaning", "natural"]
-USABLE = "111"
 
 
 @dataclass(frozen=True)
 class Marked:
-    """`candidates` maps a text to its marks. A correction counts as usable."""
+    """`candidates` maps a text to its marks: 0 or 1 from a reader, a chance from a teacher."""
 
     source: str
     source_emotion: str
     target_emotion: str
-    candidates: dict[str, str]
-    correction: str | None
+    candidates: dict[str, Sequence[float]]
 
     @property
     def good(self) -> list[str]:
-        usable = [text for text, marks in self.candidates.items() if marks == USABLE]
-        return [self.correction, *usable] if self.correction else usable
+        """The usable candidates: a correction first, else the surest."""
+        ranked = sorted(self.candidates, key=lambda text: -prod(self.candidates[text]))
+        return [text for text in ranked if prod(self.candidates[text]) >= 0.75]
 
     @property
     def bad(self) -> list[str]:
-        return [text for text, marks in self.candidates.items() if marks != USABLE]
-
-
-def is_held_out(key: str) -> bool:
-    """Depends on the message alone, so what is held out stays so as the corpus grows."""
-    return place(key) >= 0.98
+        return [text for text, marks in self.candidates.items() if prod(marks) < 0.25]
 
 
 def place(key: str) -> float:
+    """Depends on the message alone, so what is held out stays so as the corpus grows."""
     return zlib.crc32(key.encode()) % 1000 / 1000
+
+
+def is_held_out(key: str) -> bool:
+    return place(key) >= 0.98
 
 
 def read_marked(corpus: Path, data: Path, *, held_out: bool = False) -> Iterator[Marked]:
     for record in read_records(corpus / "marks"):
-        source, candidates = source_text(record, data), record["candidates"]
+        source, versions = source_text(record, data), record["candidates"]
         if is_held_out(record.get("id", source)) != held_out:
             continue
-        versions = [*candidates, record["correction"]] if "correction" in record else candidates
+        if "correction" in record:
+            versions = [{**record["correction"], "marks": "111"}, *versions]
         source, *texts = model_form(source, [rewritten_text(source, v) for v in versions], source)
-        marks = {text: c["marks"] for text, c in zip(texts, candidates, strict=False)}
-        correction = texts[-1] if "correction" in record else None
-        yield Marked(source, record["from"], record["to"], marks, correction)
+        marks = [[float(mark) for mark in version["marks"]] for version in versions]
+        yield Marked(source, record["from"], record["to"], dict(zip(texts, marks, strict=True)))
+
+
+def read_practice(path: Path | None) -> list[Marked]:
+    """What `retone train practice` wrote."""
+    return [Marked(**json.loads(line)) for line in path.read_bytes().splitlines()] if path else []

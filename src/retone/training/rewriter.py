@@ -1,6 +1,5 @@
 """Trains the sequence-to-sequence model of the neural engine."""
 
-import json
 import random
 from collections.abc import Sequence
 from pathlib import Path
@@ -96,7 +95,7 @@ def train_rewriter(
         "pairs": len(pairs),
         "held_out_loss": _mean_loss(model, model.batches(checks, 64, random.Random(0))),
     }
-    (settings.output / "training.json").write_text(json.dumps(report) + "\n", encoding="utf-8")
+    loop.write_report(settings.output, report)
 
 
 def _mean_loss(model: Rewriter, batches: list[loop.Batch]) -> float:
