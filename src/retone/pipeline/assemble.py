@@ -37,7 +37,11 @@ def refusal(document: Document, plan: Plan) -> Rewrite | None:
 
 
 def assemble(document: Document, plan: Plan, choices: Sequence[Choice]) -> Rewrite:
-    chosen = {m.part.passage.start: choice for m, choice in zip(plan.moves, choices, strict=True)}
+    chosen = {
+        move.part.passage.start: choice
+        for move, choice in zip(plan.moves, choices, strict=True)
+        if choice.candidates or not move.optional
+    }
     picks = {at: choice.candidates[0] for at, choice in chosen.items() if choice.candidates}
     failed = chosen.keys() - picks.keys()
     best = _version(document, plan, picks)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from retone.emotions import CALM, HOSTILE
+from retone.emotions import CALM, HOSTILE, NEUTRAL
 from retone.pipeline.document import CARRIES_FEELING
 from retone.pipeline.plan import Move
 from retone.text.abuse import ABUSE, SWEARING
@@ -24,6 +24,7 @@ UNMOVED = "would not have reached the emotion"
 UNNATURAL = "would not have read naturally"
 
 _WORD = re.compile(r"[^\W\d_]+")
+_LONGEST_ACRONYM = 4
 _CONTINUES = re.compile(r"[\w,;] $")
 # What a careless deletion leaves behind.
 _DEBRIS = re.compile(r"^[,.;]|[,;] ?[,.;!?]|\w ?\. ?\.(?!\.)|\b([a-z]+) \1\b")
@@ -66,7 +67,8 @@ class Checks:
             return UNMOVED
         if after.hostile and target not in HOSTILE and (move.calmer or not self._before.hostile):
             return UNMOVED
-        if target != CALM and after[target] < after.thresholds["reached"]:
+        bar = after.thresholds["reached_neutral" if target == NEUTRAL else "reached"]
+        if target != CALM and after[target] < bar:
             return UNMOVED
         return None
 
@@ -94,7 +96,10 @@ class Checks:
             for word in self._name_like(text)
             if _CONTINUES.search(text, 0, word.start())
         )
-        return self._names <= set(_WORD.findall(text)) and not any(invented)
+        # A long word in capitals may be a name, or only shouted: it must stay, in any case.
+        words = _WORD.findall(text)
+        kept = {*words, *(word.upper() for word in words if len(word) > _LONGEST_ACRONYM)}
+        return self._names <= kept and not any(invented)
 
     def _name_like(self, text: str) -> Iterator[re.Match[str]]:
         for match in _WORD.finditer(text):

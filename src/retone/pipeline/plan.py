@@ -1,18 +1,24 @@
 """Decides which passages move, and where to."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from retone.emotions import CALM, HOSTILE, NEUTRAL
+from retone.emotions import CALM, EMOTIONS, FAMILY, HOSTILE, NEUTRAL
 from retone.engines.base import Goal
 from retone.graph import Graph
 from retone.pipeline.document import Document, Part
 from retone.text.abuse import ABUSE, SWEARING
 from retone.text.protected import Span
 
+if TYPE_CHECKING:
+    from retone.models.detector import Reading
+
 _HOT_WORD = 0.3
 _FAINT = 0.2
-# A text this close to the wanted intensity is already there.
-INTENSITY_TOLERANCE = 0.1
+# A calmer target aims at this share of the source's intensity, and at no more than mild.
+_STEP_DOWN, _MILD = 0.7, 0.45
+# A text is already there if its target scores this much, this near the wanted intensity.
+_UNMISTAKABLE, _INTENSITY_TOLERANCE = 0.7, 0.1
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,7 @@ class Move:
     calmer: bool = False
     below: float | None = None
     locked: tuple[Span, ...] = ()  # sentences that must stay, as spans of the passage's text
+    optional: bool = False  # with no good rewrite, the passage is fine as it is
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,7 @@ def plan_softening(document: Document, graph: Graph) -> Plan:
             part,
             Goal(part.reading.starting_emotion, CALM),
             calmer=True,
-            below=part.reading.intensity,
+            below=max(part.reading.intensity, _MILD),
             locked=_civil_sentences(part),
         )
         for part in document.parts
@@ -63,6 +70,13 @@ def _civil_sentences(part: Part) -> tuple[Span, ...]:
     )
 
 
+def _friendly_sentences(part: Part) -> tuple[Span, ...]:
+    """Of a hostile passage."""
+    civil = _civil_sentences(part) if part.reading.hostile else ()
+    sentences = zip(part.passage.sentence_spans(), part.sentences, strict=True)
+    return tuple(s for s, alone in sentences if s in civil and FAMILY.get(alone.emotion) == "joy")
+
+
 def plan_rewrite(
     document: Document,
     graph: Graph,
@@ -71,12 +85,16 @@ def plan_rewrite(
     intensity: float | None = None,
     below: float | None = None,
 ) -> Plan:
-    """Moves the passages that show a feeling; in a flat text, the longest one."""
-    parts = [part for part in document.parts if _shows_feeling(part)]
+    """Moves the passages that show the text's feeling; in a flat text, the longest one."""
+    felt = [part for part in document.parts if _shows_feeling(part)]
+    # The thanks beside a complaint are not what is being changed.
+    family = FAMILY.get(source or document.starting_emotion)
+    kindred = [p for p in felt if p.reading.hostile or FAMILY[p.reading.emotion] == family]
+    flattening = target == NEUTRAL and not any(part.reading.hostile for part in felt)
+    parts = kindred if kindred and not flattening else felt
     if not parts and document.parts:
         parts = [max(document.parts, key=lambda part: len(part.passage.text))]
-    moves = [_move(part, graph, target, source, intensity, below) for part in parts]
-    due = [move for move in moves if not _has_arrived(move, intensity)]
+    due = [move for part in parts if (move := _move(part, graph, target, source, intensity, below))]
     why_none = f"The text already reads as {target}."
     return Plan(source or document.starting_emotion, target, due, why_none)
 
@@ -93,22 +111,27 @@ def _move(
     source: str | None,
     intensity: float | None,
     below: float | None,
-) -> Move:
-    source = source or part.reading.starting_emotion
+) -> Move | None:
+    reading = part.reading
+    source = source or reading.starting_emotion
+    arrived = _has_arrived(reading, source, target, intensity)
+    if arrived and reading[target] >= _UNMISTAKABLE:
+        return None
+    if arrived:  # it may only lean that way, so try to make it plain
+        runner_up = max((name for name in EMOTIONS if name != target), key=reading.__getitem__)
+        return Move(part, Goal(runner_up, target, intensity), target == NEUTRAL, optional=True)
     calmer = target == NEUTRAL or graph.leads_down(source, target)
     if intensity is None and calmer:
-        below = min(part.reading.intensity, 1 if below is None else below)
+        below = min(reading.intensity, 1 if below is None else below)
+        intensity = None if target == NEUTRAL else min(below * _STEP_DOWN, _MILD)
     elif intensity is None and source != target and not graph.leads_down(target, source):
-        intensity = part.reading.intensity
-    return Move(part, Goal(source, target, intensity), calmer, below)
+        intensity = reading.intensity
+    return Move(part, Goal(source, target, intensity), calmer, below, _friendly_sentences(part))
 
 
-def _has_arrived(move: Move, intensity: float | None) -> bool:
-    reading, goal = move.part.reading, move.goal
-    if intensity is not None and abs(reading.intensity - intensity) > INTENSITY_TOLERANCE:
+def _has_arrived(reading: "Reading", source: str, target: str, intensity: float | None) -> bool:
+    if intensity is not None and abs(reading.intensity - intensity) > _INTENSITY_TOLERANCE:
         return False
-    if reading.hostile and goal.target != "anger" and ABUSE.search(reading.text):
+    if reading.hostile and target != "anger" and ABUSE.search(reading.text):
         return False
-    if goal.target == NEUTRAL and reading.intensity > _FAINT:
-        return False
-    return goal.source == goal.target == reading.emotion
+    return source == target == reading.emotion

@@ -36,6 +36,12 @@ class MessageSet:
     rewrites: tuple[Version, ...]
     abusive: bool
     danger: str | None
+    public: bool
+
+    @property
+    def is_plainly_civil(self) -> bool:
+        doubtful = self.abusive or self.danger or self.original.emotion == "disapproval"
+        return not (doubtful or self.is_hostile(self.original))
 
     def version(self, emotion: str) -> Version | None:
         versions = (self.original, *self.rewrites)
@@ -90,7 +96,7 @@ def read_sets(corpus: Path, data: Path) -> list[MessageSet]:
             for text, fields in zip(texts, (record, *record["rewrites"]), strict=True)
         )
         abusive, danger = record.get("abusive", False), record.get("refuse")
-        sets.append(MessageSet(key, original, tuple(rewrites), abusive, danger))
+        sets.append(MessageSet(key, original, tuple(rewrites), abusive, danger, "id" in record))
     return sets
 
 

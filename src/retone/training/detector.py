@@ -20,6 +20,7 @@ from retone.training.corpus import (
     read_sets,
     source_text,
 )
+from retone.training.marks import read_marked
 from retone.training.sources import read_source
 
 _STRENGTHS = {family: f"{family}_intensity" for family in EKMAN}
@@ -38,16 +39,28 @@ def train_detector(corpus: Path, data: Path, settings: loop.Settings) -> None:
     # Where a message has a rating of its own, that is the surer word on its hostility.
     rated = {record["id"] for record in ratings if "id" in record}
     sets = read_sets(corpus, data)
-    civil = [m.original.text for m in sets if not (m.danger or m.is_hostile(m.original))]
+    civil = [message.original.text for message in sets if message.is_plainly_civil]
     for message in sets:
         original = _from_set(message, message.original)
-        if message.key in rated:
+        unsure = message.public and not (message.is_plainly_civil or message.version(CALM))
+        if message.key in rated or unsure:
             original.targets.pop("hostile", None)
             original.weights.pop("hostile", None)
+        if unsure:
+            original.marked.pop("heat", None)
         examples.append(original)
-        examples += [_from_set(message, v) for v in message.rewrites if rng.random() < 0.3]
+        # Civil criticism, beside its hostile twin, marks the very line that `soften` must cross.
+        examples += [
+            _from_set(message, version)
+            for version in message.rewrites
+            if rng.random() < (0.8 if version.emotion == CALM else 0.27)
+        ]
         if message.danger or rng.random() < 0.25:
             examples.append(_buried(original, rng.choice(civil), rng))
+    for item in read_marked(corpus, data):
+        if item.target_emotion == CALM and item.candidates:
+            text, (calmed, _, _) = rng.choice(list(item.candidates.items()))
+            examples.append(Example(text, {"hostile": 0.7 * (1 - calmed)}, {"hostile": 2.0}))
     manifest = Manifest("detector", *loop.ROBERTA, _OUTPUTS, ["feeling", "heat"])
     train_classifier(manifest, examples, settings)
 
@@ -87,7 +100,7 @@ def _from_set(message: MessageSet, version: Version) -> Example:
     weights = dict.fromkeys(DANGERS, 2.0)
     marked: dict[str, list[Span]] = {}
     if not message.danger:
-        targets["hostile"], weights["hostile"] = float(hostile), 2.0 if is_original else 1.0
+        targets["hostile"], weights["hostile"] = float(hostile), 2.0
         if calm := (message.version(CALM) or message.version(NEUTRAL) if hostile else version):
             marked["heat"] = _changed(version, calm)
     if flat := message.version(NEUTRAL):

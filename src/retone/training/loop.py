@@ -37,7 +37,7 @@ class Settings:
     output: Path
     epochs: float = 2
     batch_size: int = 128
-    learning_rate: float = 5e-4
+    learning_rate: float = 4e-4
     rank: int = 32
     seed: int = 0
     start_from: Path | None = None

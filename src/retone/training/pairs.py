@@ -31,8 +31,7 @@ def draw_pairs(sets: Sequence[MessageSet], rng: random.Random) -> list[Pair]:
     calming = [
         pair for pair in pairs if pair.target.emotion == CALM and "{" not in pair.source.text
     ]
-    civil = [m.original for m in sets if not (m.is_hostile(m.original) or m.abusive or m.danger)]
-    civil = [version for version in civil if "{" not in version.text]
+    civil = [m.original for m in sets if m.is_plainly_civil and "{" not in m.original.text]
     for pair in calming:
         other = Pair(*[rng.choice(civil)] * 2) if rng.random() < 0.6 else rng.choice(calming)
         pairs.append(_joined(pair, other, rng) if rng.random() < 0.4 else pair)
