@@ -5,6 +5,7 @@ import sys
 
 from retone.cli import evaluate, train
 from retone.cli.commands import app
+from retone.cli.files import with_ray_address
 from retone.errors import RetoneError
 
 app.add_typer(train.app, name="train")
@@ -19,7 +20,7 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
-        app()
+        app(with_ray_address(sys.argv[1:]))
     except RetoneError as error:
         _fail(str(error))
     except OSError as error:

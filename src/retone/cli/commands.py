@@ -1,17 +1,18 @@
 """The commands that read and rewrite messages."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib.metadata import version
 from typing import Annotated
 
-from typer import Exit, Option, Typer
+from typer import Context, Exit, Option, Typer
 
 from retone.cli import options as o
 from retone.cli import show
-from retone.emotions import parse_emotion
+from retone.cli.files import ran_on_file
+from retone.emotions import EMOTIONS, parse_emotion
 from retone.errors import InputError
-from retone.files import Job, Request, process_file
+from retone.files.job import Request
 from retone.graph import Graph
 from retone.pipeline.api import SHIPPED, Retone
 from retone.pipeline.document import MAX_CHARACTERS, check_text
@@ -38,18 +39,23 @@ def _root(
 
 @app.command()
 def detect(
+    context: Context,
     text: o.Text = None,
     json: o.Json = False,
     device: o.Device = "cpu",
     input_file: o.Input = None,
     output: o.Output = None,
     column: o.Column = "text",
+    sheet: o.Sheet = None,
+    lines: o.Lines = False,
+    encoding: o.Encoding = "utf-8",
+    report: o.Report = None,
+    ray: o.Ray = None,
     force: o.Force = False,
 ) -> None:
     """Score the 28 emotions and the intensity, and mark the words that carry them."""
     tone = Retone(device=device)
-    if job := _job(text, input_file, output, column, force):
-        process_file(job, lambda texts, _: tone.detect_many(texts), [Request()])
+    if ran_on_file(context, lambda texts, _: tone.detect_many(texts)):
         return
     result = tone.detect(_read(text))
     if json:
@@ -61,6 +67,7 @@ def detect(
 
 @app.command()
 def soften(
+    context: Context,
     text: o.Text = None,
     steps: Annotated[int | None, Option(help="Go exactly this many edges down the graph.")] = None,
     json: o.Json = False,
@@ -74,22 +81,28 @@ def soften(
     input_file: o.Input = None,
     output: o.Output = None,
     column: o.Column = "text",
+    sheet: o.Sheet = None,
+    lines: o.Lines = False,
+    encoding: o.Encoding = "utf-8",
+    report: o.Report = None,
+    ray: o.Ray = None,
     force: o.Force = False,
 ) -> None:
     """Make an angry message civil. Calm and friendly text stays as it is."""
     tone = Retone(engine, model=model, graph=graph, seed=seed, device=device)
 
-    def run(texts: Sequence[str], _: Request) -> list[Rewrite]:
-        return list(tone.soften_many(texts, steps=steps, keep=keep or (), n=n))
+    def run(texts: Sequence[str], _: Request) -> Iterable[Rewrite]:
+        return tone.soften_many(texts, steps=steps, keep=keep or (), n=n)
 
-    _run(run, [Request()], text, _job(text, input_file, output, column, force), json)
+    _run(run, [Request()], context)
 
 
 @app.command()
 def rewrite(
+    context: Context,
     text: o.Text = None,
     to: Annotated[
-        list[str] | None, Option(metavar="EMOTION", help="The emotion to reach. Repeatable.")
+        list[str] | None, Option(metavar="EMOTION", help="The emotion, or all. Repeatable.")
     ] = None,
     from_: o.From = None,
     intensity: Annotated[float | None, Option(help="The level to aim at, from 0 to 1.")] = None,
@@ -106,31 +119,31 @@ def rewrite(
     column: o.Column = "text",
     to_column: o.ToColumn = None,
     from_column: o.FromColumn = None,
+    sheet: o.Sheet = None,
+    lines: o.Lines = False,
+    encoding: o.Encoding = "utf-8",
+    report: o.Report = None,
+    ray: o.Ray = None,
     force: o.Force = False,
 ) -> None:
     """Say the same with another emotion."""
     if bool(to) == bool(to_column):
         raise InputError("name the target with --to, or for a file with --to-column, but not both")
     source = None if from_ is None else parse_emotion(from_)
-    requests = [Request(parse_emotion(name), source) for name in to or ()] or [
-        Request(None, source)
+    targets = [
+        target
+        for name in to or ()
+        for target in (EMOTIONS if name.lower() == "all" else [parse_emotion(name)])
     ]
+    requests = [Request(target, source) for target in targets] or [Request(None, source)]
     tone = Retone(engine, model=model, graph=graph, seed=seed, device=device)
 
-    def run(texts: Sequence[str], request: Request) -> list[Rewrite]:
-        return list(
-            tone.rewrite_many(
-                texts,
-                str(request.to),
-                from_=request.from_,
-                intensity=intensity,
-                keep=keep or (),
-                n=n,
-            )
+    def run(texts: Sequence[str], request: Request) -> Iterable[Rewrite]:
+        return tone.rewrite_many(
+            texts, str(request.to), from_=request.from_, intensity=intensity, keep=keep or (), n=n
         )
 
-    job = _job(text, input_file, output, column, force, to_column, from_column)
-    _run(run, requests, text, job, json)
+    _run(run, requests, context)
 
 
 @app.command()
@@ -176,34 +189,15 @@ def download(model: o.Model = None) -> None:
         show.write(f"{kind}: {converted(folder, Manifest.read(folder, kind), repair=True)}")
 
 
-def _job(
-    text: str | None,
-    input_file: o.Input,
-    output: o.Output,
-    column: str,
-    force: bool,
-    to_column: str | None = None,
-    from_column: str | None = None,
-) -> Job | None:
-    if not (input_file or output or to_column or from_column):
-        return None
-    if text is not None or not (input_file and output):
-        raise InputError("for a file, give both --input and --output, and no TEXT")
-    return Job(input_file, output, column, to_column, from_column, force)
-
-
 def _run(
-    run: Callable[[Sequence[str], Request], list[Rewrite]],
+    run: Callable[[Sequence[str], Request], Iterable[Rewrite]],
     requests: Sequence[Request],
-    text: str | None,
-    job: Job | None,
-    json: bool,
+    context: Context,
 ) -> None:
-    if job:
-        process_file(job, run, requests)
-    else:
-        message = [_read(text)]
-        _finish([run(message, request)[0] for request in requests], json, several=len(requests) > 1)
+    if not ran_on_file(context, run, requests):
+        message = [_read(context.params["text"])]
+        results = [result for request in requests for result in run(message, request)]
+        _finish(results, context.params["json"], several=len(requests) > 1)
 
 
 def _finish(results: Sequence[Rewrite], json: bool, *, several: bool) -> None:

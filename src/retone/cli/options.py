@@ -30,13 +30,26 @@ Seed = Annotated[int, Option(help="For engines that sample.", rich_help_panel=_E
 Device = Annotated[str, Option(help="cpu or cuda.", rich_help_panel=_ENGINE)]
 
 Input = Annotated[
-    Path | None, Option("--input", help="A JSON Lines file of messages.", rich_help_panel=_FILES)
+    Path | None,
+    Option("--input", help="CSV, TSV, JSON Lines, Parquet, xlsx or text.", rich_help_panel=_FILES),
 ]
 Output = Annotated[Path | None, Option(help="Where the results go.", rich_help_panel=_FILES)]
 Column = Annotated[str, Option(help="The field that holds the text.", rich_help_panel=_FILES)]
 ToColumn = Annotated[str | None, Option(help="A field of target emotions.", rich_help_panel=_FILES)]
 FromColumn = Annotated[
     str | None, Option(help="A field of source emotions.", rich_help_panel=_FILES)
+]
+Sheet = Annotated[str | None, Option(help="The workbook's sheet.", rich_help_panel=_FILES)]
+Lines = Annotated[
+    bool, Option("--lines", help="A text file has one message a line.", rich_help_panel=_FILES)
+]
+Encoding = Annotated[str, Option(help="The input's, such as cp1252.", rich_help_panel=_FILES)]
+Report = Annotated[
+    Path | None, Option(help="Also write a summary as an HTML page.", rich_help_panel=_FILES)
+]
+Ray = Annotated[
+    str | None,
+    Option(metavar="[ADDRESS]", help="Run on Ray, here or at ADDRESS.", rich_help_panel=_FILES),
 ]
 Force = Annotated[bool, Option("--force", help="Replace the output.", rich_help_panel=_FILES)]
 

@@ -1,0 +1,1 @@
+"""Runs a command over a whole file. Start at `process.py`."""
