@@ -12,7 +12,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-LONGEST = 15
+LONGEST = 10
 SHARES = {"detect": 1, "soften": 0.01}
 
 

@@ -17,7 +17,8 @@ body { font: 15px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto
 h2 { margin: 2rem 0 .5rem; font-size: 1.15rem }
 table { border-collapse: collapse }
 th, td { padding: .25rem 1.5rem .25rem 0; text-align: left; vertical-align: top }
-td { border-top: 1px solid #8884; white-space: pre-wrap; overflow-wrap: break-word; max-width: 22rem }
+td { border-top: 1px solid #8884; max-width: 22rem }
+td { white-space: pre-wrap; overflow-wrap: break-word }
 progress { width: 10rem; margin-right: .5rem }
 </style>
 """

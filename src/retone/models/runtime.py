@@ -25,7 +25,10 @@ def open_session(path: Path, device: str) -> onnxruntime.InferenceSession:
     options.add_session_config_entry("session.force_spinning_stop", "1")
     # Without this, eight-bit products can overflow on x86 processors that lack VNNI.
     options.add_session_config_entry("session.x64quantprecision", "1")
-    if hasattr(os, "sched_getaffinity"):
+    # Ray sets this to each worker's share of the cores.
+    if (threads := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        options.intra_op_num_threads = int(threads)
+    elif hasattr(os, "sched_getaffinity"):
         options.intra_op_num_threads = min(len(os.sched_getaffinity(0)), 8)
     try:
         return onnxruntime.InferenceSession(path, options, providers=[_PROVIDERS[device]])
