@@ -1,8 +1,6 @@
-"""How a file's time and peak memory grow with its rows.
+"""How a file's time and peak memory grow with its rows."""
 
-Usage: python benchmarks/files.py GOEMOTIONS/train.tsv [ROWS ...]
-"""
-
+import argparse
 import csv
 import os
 import subprocess
@@ -11,9 +9,6 @@ import time
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-LONGEST = 10
-SHARES = {"detect": 1, "soften": 0.01}
 
 
 def measure(command: str, texts: list[str], rows: int) -> tuple[float, float]:
@@ -33,13 +28,20 @@ def measure(command: str, texts: list[str], rows: int) -> tuple[float, float]:
 
 
 def main() -> None:
-    with Path(sys.argv[1]).open(encoding="utf-8", newline="") as file:
-        texts = [row[0] for row in csv.reader(file, delimiter="\t") if len(row[0]) <= LONGEST]
-    sizes = [int(size) for size in sys.argv[2:]] or [10_000, 100_000]
-    print(f"{len(texts):,} messages of at most {LONGEST} characters, repeated as needed")
-    for command, share in SHARES.items():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("messages", type=Path, help="GoEmotions' train.tsv")
+    parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--longest", type=int, default=10, help="in characters")
+    parser.add_argument("--soften", type=float, default=0.01, help="as a share of the rows")
+    options = parser.parse_args()
+    with options.messages.open(encoding="utf-8", newline="") as file:
+        texts = [
+            row[0] for row in csv.reader(file, delimiter="\t") if len(row[0]) <= options.longest
+        ]
+    print(f"{len(texts):,} messages of at most {options.longest} characters, repeated as needed")
+    for command, share in (("detect", 1), ("soften", options.soften)):
         first = None
-        for size in sizes:
+        for size in options.rows:
             rows = round(size * share)
             seconds, memory = measure(command, texts, rows)
             first = first or (seconds, memory)

@@ -23,7 +23,7 @@ def ran_on_file(context: Context, run: Run, requests: Sequence[Request] = (Reque
     options = dict(context.params)
     options["input"] = options.pop("input_file")
     defaults = Job(Path(), Path())
-    given = {
+    given: dict[str, Any] = {
         name: Path(value) if name in ("input", "output", "report") else value
         for name in _FILE_OPTIONS & options.keys()
         if (value := options.pop(name)) not in (None, getattr(defaults, name))

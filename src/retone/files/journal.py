@@ -27,6 +27,9 @@ class Journal:
             "INSERT OR REPLACE INTO batches VALUES (?, ?, ?)", (number, len(results), packed)
         )
 
+    def clear(self) -> None:
+        self._database.execute("DELETE FROM batches")
+
     def results(self) -> Iterator[Result]:
         for (packed,) in self._database.execute("SELECT results FROM batches ORDER BY number"):
             yield from json.loads(zlib.decompress(packed))
@@ -34,7 +37,7 @@ class Journal:
 
 @contextmanager
 def open_journal(path: Path, identity: Mapping[str, str], *, force: bool) -> Iterator[Journal]:
-    """Held by one process at a time, and removed when the block ends well.
+    """Held by one process at a time, and removed when the block ends well or with nothing done.
 
     `force` discards the work of a run with another identity.
     """
@@ -43,7 +46,13 @@ def open_journal(path: Path, identity: Mapping[str, str], *, force: bool) -> Ite
         with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as database:
             database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
             _adopt(database, path, identity, force)
-            yield Journal(database)
+            journal = Journal(database)
+            try:
+                yield journal
+            except BaseException:
+                if not journal.sizes():
+                    path.unlink()
+                raise
     except sqlite3.Error as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             raise InputError(f"another retone is writing this output, and holds {path}") from None
@@ -74,7 +83,7 @@ def _adopt(
                 f"{path} holds an unfinished run that differs in {', '.join(changed)}: "
                 "repeat that run to finish it, or add --force to start again"
             )
-        database.execute("DELETE FROM batches")
+        Journal(database).clear()
         database.execute("DELETE FROM identity")
         database.executemany("INSERT INTO identity VALUES (?, ?)", identity.items())
     database.execute("COMMIT")

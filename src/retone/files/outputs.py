@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -29,8 +29,8 @@ def check_paths(job: Job) -> None:
 
 
 @contextmanager
-def drafted(path: Path) -> Iterator[Path]:
-    """A file to write, which becomes `path` if the block ends well."""
+def drafted(path: Path, write: Callable[[Path], object]) -> Iterator[None]:
+    """Writes a file at once, which becomes `path` if the block ends well."""
     path = path.resolve()
     # A fixed name, so that the next run clears what a killed one left.
     draft = path.with_name(f".{path.name}.retone-draft")
@@ -39,9 +39,10 @@ def drafted(path: Path) -> Iterator[Path]:
         draft.touch(exist_ok=False)
         if path.exists():
             shutil.copymode(path, draft)
-        yield draft
+        write(draft)
         with draft.open("r+b") as written:
             os.fsync(written.fileno())
+        yield
         draft.replace(path)
     except OSError as error:
         error.filename = error.filename or str(path)

@@ -16,6 +16,7 @@ from retone.errors import InputError
 from retone.files.batches import Batch, answer, batches
 from retone.files.formats import open_source, writer_for
 from retone.files.formats.base import Answered, Source
+from retone.files.formats.plain import UnfinishedDocumentError
 from retone.files.job import Job, Result, Run
 from retone.files.journal import Journal, open_journal
 from retone.files.outputs import check_paths, drafted
@@ -40,10 +41,15 @@ def process_file(job: Job, run: Run) -> Summary:
             log.info("Stopped. The same command goes on from here.")
             raise
         _check_unchanged(job, identity)
-        write(drafts.enter_context(drafted(job.output)), _answered(source, journal, job, summary))
+        answered = _answered(source, journal, job, summary)
+        try:
+            drafts.enter_context(drafted(job.output, lambda path: write(path, answered)))
+        except UnfinishedDocumentError:
+            journal.clear()
+            raise
         if job.report:
-            page = report_page(summary, job.input.name)
-            drafts.enter_context(drafted(job.report)).write_bytes(page.encode(errors="replace"))
+            page = report_page(summary, job.input.name).encode(errors="replace")
+            drafts.enter_context(drafted(job.report, lambda path: path.write_bytes(page)))
         _check_unchanged(job, identity)
     return summary
 

@@ -18,6 +18,7 @@ from retone.files.formats.header import (
     header_index,
     reach,
     unique_names,
+    usual_reach,
 )
 from retone.files.job import Job
 
@@ -39,11 +40,12 @@ class Delimited:
         delimiters = dict.fromkeys("\t" * (job.input.suffix.lower() == ".tsv") + _DELIMITERS)
         tops = {delimiter: self._top(_Dialect(delimiter)) for delimiter in delimiters}
 
-        def fit(delimiter: str) -> tuple[bool, int]:
+        def fit(delimiter: str) -> tuple[int, ...]:
+            """Best is the highest header of several cells; without a header, the widest rows."""
             top = tops[delimiter]
             if (index := find_header(top, job.column)) is None:
-                return False, min(map(reach, filter(reach, top[1:] or top)), default=0)
-            return True, len(top[index])
+                return False, usual_reach(top)
+            return True, reach(top[index]) > 1, -index, len(top[index])
 
         best = max(delimiters, key=fit)
         self._header = header_index(tops[best], job.column)

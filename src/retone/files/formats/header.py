@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import count
+from statistics import median_low
 
 from retone.errors import InputError
 from retone.files.formats.base import listed, spellings
@@ -13,6 +14,10 @@ Cells = Sequence[str]
 def reach(cells: Cells) -> int:
     """How many cells there are up to the last one that is filled."""
     return max((place for place, cell in enumerate(cells, 1) if cell.strip()), default=0)
+
+
+def usual_reach(top: Sequence[Cells]) -> int:
+    return median_low([reach(cells) for cells in top if reach(cells)] or [0])
 
 
 def find_header(top: Sequence[Cells], column: str) -> int | None:
@@ -27,12 +32,13 @@ def header_index(top: Sequence[Cells], column: str) -> int:
         raise InputError("the table is empty: it needs a header row")
     index = find_header(top, column)
     if index is None:
+        likeliest = next(cells for cells in top if reach(cells) >= usual_reach(top))
         raise InputError(
-            f"no column is named {column!r}; the columns are {listed(max(top, key=reach))}: "
+            f"no column is named {column!r}; the columns are {listed(likeliest)}: "
             "choose one with --column"
         )
-    above = max(top[:index], key=reach, default=())
-    if reach(above) >= reach(top[index]) and reach(top[index - 1]):
+    rivals = (c for c in top[:index] if reach(c) >= reach(top[index]) or spellings(column, c))
+    if (above := next(rivals, None)) and reach(top[index - 1]):
         raise InputError(
             f"row {index + 1} has {column!r}, but the columns may be {listed(above)} above it: "
             "choose one with --column, or put an empty row above the header"
