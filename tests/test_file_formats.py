@@ -68,6 +68,7 @@ SAVED_AS = {
     "letter case": PLAIN.replace("text", "TEXT "),
     "spaces after commas": f'id, "text"\n007, "{THANKS}"\n008, "{WAIT}"\n',
     "one column": f'text\n{THANKS}\n"{WAIT}"\n',
+    "one column below remarks": f'sep=,\n# Exported today\ntext\n{THANKS}\n"{WAIT}"\n',
     "uneven rows": f'id,text,note\n007,"{THANKS}"\n008,"{WAIT}",,,\n',
     "unnamed index": f',text,kind\n0,"{THANKS}",text\n1,"{WAIT}",text\n',
 }

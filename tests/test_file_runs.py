@@ -236,12 +236,14 @@ def test_ray_gives_the_same_bytes_though_a_worker_is_killed(unbroken, tmp_path):
     process = start("soften", "--input", source, "--output", output, "--ray")
     try:
         wait_for_a_batch(process, output)
-        cluster = psutil.Process(process.pid).children(recursive=True)
-        commands = {member: " ".join(member.cmdline()) for member in cluster}
+        family = psutil.Process(process.pid).children(recursive=True)
+        cluster = [member for member in psutil.process_iter(["cmdline"]) if member in family]
+        commands = {member: " ".join(member.info["cmdline"] or ()) for member in cluster}
         workers = [member for member in cluster if commands[member].startswith("ray::MapWorker")]
         for worker in workers:
             worker.kill()
-        assert workers
+        assert workers and finished_batches(output) < ROWS // 64
+        # That process is the one that would ask the clouds' metadata addresses.
         assert not any("dashboard.py" in line.split(" --")[0] for line in commands.values())
         hosts = {
             ip_address(link.laddr.ip.removeprefix("::ffff:"))

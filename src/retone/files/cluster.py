@@ -66,6 +66,7 @@ def _connected(address: str) -> Iterator[Any]:
         raise InputError("Ray Data cannot use a ray:// address: give the head node's HOST:PORT")
     # Ray reads these on import, and its processes inherit them.
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     if address == LOCAL_CLUSTER:
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # loopback only, on Linux too
     try:

@@ -1,5 +1,6 @@
 """Finds a table's header below any title rows."""
 
+import re
 from collections.abc import Sequence
 from itertools import count
 from statistics import median_low
@@ -8,6 +9,7 @@ from retone.errors import InputError
 from retone.files.formats.base import listed, spellings
 
 ROWS_SEARCHED = 50
+_REMARK = re.compile(r"sep=.?|# .*")  # Excel's hint, or a comment in one cell
 Cells = Sequence[str]
 
 
@@ -37,7 +39,8 @@ def header_index(top: Sequence[Cells], column: str) -> int:
             f"no column is named {column!r}; the columns are {listed(likeliest)}: "
             "choose one with --column"
         )
-    rivals = (c for c in top[:index] if reach(c) >= reach(top[index]) or spellings(column, c))
+    titles = (cells for cells in top[:index] if not _REMARK.fullmatch("\n".join(cells).strip()))
+    rivals = (c for c in titles if reach(c) >= reach(top[index]) or spellings(column, c))
     if (above := next(rivals, None)) and reach(top[index - 1]):
         raise InputError(
             f"row {index + 1} has {column!r}, but the columns may be {listed(above)} above it: "
