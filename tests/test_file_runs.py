@@ -3,6 +3,7 @@ import json
 import re
 import resource
 import signal
+import socket
 import sqlite3
 import subprocess
 import sys
@@ -228,6 +229,14 @@ def test_a_bare_ray_option_means_a_local_cluster():
     ]
     for kept in (["--ray", "head:6379"], ["--", "--ray"]):
         assert with_ray_address(kept) == kept
+
+
+def test_an_address_where_no_ray_listens_is_refused(job, tone):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="cannot reach Ray"):
+            process_file(replace(job, ray=f"127.0.0.1:{deaf.getsockname()[1]}"), Detector(tone))
+    assert list(job.input.parent.iterdir()) == [job.input]
 
 
 def test_ray_gives_the_same_bytes_though_a_worker_is_killed(unbroken, tmp_path):

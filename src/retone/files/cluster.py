@@ -3,6 +3,7 @@
 import logging
 import os
 import pickle
+import socket
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -60,10 +61,21 @@ def answer_on_ray(
                 yield number, results
 
 
+def _check_listening(address: str) -> None:
+    """Ray itself goes on trying a wrong address."""
+    host, _, port = address.rpartition(":")
+    if "://" in host or not port.isdecimal():
+        raise InputError(f"--ray takes the head node's HOST:PORT, or auto, not {address!r}")
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+    except (OSError, OverflowError) as error:
+        raise InputError(f"cannot reach Ray at {address}: {error}") from None
+
+
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
-    if "://" in address:
-        raise InputError("Ray Data cannot use a ray:// address: give the head node's HOST:PORT")
+    if address not in (LOCAL_CLUSTER, "auto"):
+        _check_listening(address)
     # Ray reads these on import, and its processes inherit them.
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
