@@ -6,10 +6,11 @@ import logging
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import asdict
+from datetime import timedelta
 from itertools import islice
 
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress, ProgressColumn, Task
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, ProgressColumn, Task
 from rich.text import Text
 
 from retone.errors import InputError
@@ -84,11 +85,9 @@ def _fill(journal: Journal, every: Iterable[Batch], total: int, job: Job, run: R
         return
     waiting = ((number, batch) for number, batch in enumerate(every) if number not in finished)
     console = Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn(), _Rate()
-    progress = Progress(
-        *columns, console=console, disable=not console.is_terminal, speed_estimate_period=300
-    )
-    bar = progress.add_task("", total=total, completed=done)
+    columns = BarColumn(), MofNCompleteColumn(), _Pace()
+    progress = Progress(*columns, console=console, disable=not console.is_terminal)
+    bar = progress.add_task("", total=total, completed=done, resumed=done)
     answers: Generator[tuple[int, list[Result]], None, None]
     if job.ray:
         from retone.files.cluster import answer_on_ray
@@ -103,9 +102,16 @@ def _fill(journal: Journal, every: Iterable[Batch], total: int, job: Job, run: R
             progress.update(bar, completed=done)
 
 
-class _Rate(ProgressColumn):
+class _Pace(ProgressColumn):
+    """Over the whole run: results come in bursts, which would mislead a recent average."""
+
     def render(self, task: Task) -> Text:
-        return Text(f"{task.speed:,.1f} rows/s" if task.speed else "")
+        if not (
+            task.elapsed and (rate := (task.completed - task.fields["resumed"]) / task.elapsed)
+        ):
+            return Text("")
+        left = timedelta(seconds=round((task.remaining or 0) / rate))
+        return Text(f"{rate:,.1f} rows/s, {left} left")
 
 
 def _answered(source: Source, journal: Journal, job: Job, summary: Summary) -> Iterator[Answered]:
