@@ -69,6 +69,8 @@ def soften(
     graph: o.GraphName = "default",
     engine: o.EngineName = "neural",
     model: o.Model = None,
+    llm_url: o.LlmUrl = None,
+    llm_model: o.LlmModel = None,
     seed: o.Seed = 0,
     device: o.Device = "cpu",
     input_file: o.Input = None,
@@ -77,7 +79,15 @@ def soften(
     force: o.Force = False,
 ) -> None:
     """Make an angry message civil. Calm and friendly text stays as it is."""
-    tone = Retone(engine, model=model, graph=graph, seed=seed, device=device)
+    tone = Retone(
+        engine,
+        model=model,
+        graph=graph,
+        seed=seed,
+        device=device,
+        llm_url=llm_url,
+        llm_model=llm_model,
+    )
 
     def run(texts: Sequence[str], _: Request) -> list[Rewrite]:
         return list(tone.soften_many(texts, steps=steps, keep=keep or (), n=n))
@@ -99,6 +109,8 @@ def rewrite(
     graph: o.GraphName = "default",
     engine: o.EngineName = "neural",
     model: o.Model = None,
+    llm_url: o.LlmUrl = None,
+    llm_model: o.LlmModel = None,
     seed: o.Seed = 0,
     device: o.Device = "cpu",
     input_file: o.Input = None,
@@ -115,7 +127,15 @@ def rewrite(
     requests = [Request(parse_emotion(name), source) for name in to or ()] or [
         Request(None, source)
     ]
-    tone = Retone(engine, model=model, graph=graph, seed=seed, device=device)
+    tone = Retone(
+        engine,
+        model=model,
+        graph=graph,
+        seed=seed,
+        device=device,
+        llm_url=llm_url,
+        llm_model=llm_model,
+    )
 
     def run(texts: Sequence[str], request: Request) -> list[Rewrite]:
         return list(
@@ -143,11 +163,21 @@ def ladder(
     graph: o.GraphName = "default",
     engine: o.EngineName = "neural",
     model: o.Model = None,
+    llm_url: o.LlmUrl = None,
+    llm_model: o.LlmModel = None,
     seed: o.Seed = 0,
     device: o.Device = "cpu",
 ) -> None:
     """Show every step from the text's emotion down to neutral."""
-    tone = Retone(engine, model=model, graph=graph, seed=seed, device=device)
+    tone = Retone(
+        engine,
+        model=model,
+        graph=graph,
+        seed=seed,
+        device=device,
+        llm_url=llm_url,
+        llm_model=llm_model,
+    )
     _finish(tone.ladder(_read(text), from_=from_, keep=keep or (), n=n), json, several=True)
 
 

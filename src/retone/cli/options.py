@@ -22,9 +22,20 @@ GraphName = Annotated[
     str, Option("--graph", metavar="FILE", help="A graph file, or default or xie.")
 ]
 
-EngineName = Annotated[str, Option(help="What proposes the rewrites.", rich_help_panel=_ENGINE)]
+EngineName = Annotated[str, Option(help="What proposes: neural or llm.", rich_help_panel=_ENGINE)]
 Model = Annotated[
     Path | None, Option(metavar="DIR", help="A rewriter that you trained.", rich_help_panel=_ENGINE)
+]
+LlmUrl = Annotated[
+    str | None,
+    Option(
+        metavar="URL",
+        help="An OpenAI-compatible API, with its /v1. Its key goes in RETONE_LLM_KEY.",
+        rich_help_panel=_ENGINE,
+    ),
+]
+LlmModel = Annotated[
+    str | None, Option(metavar="NAME", help="The model to ask there.", rich_help_panel=_ENGINE)
 ]
 Seed = Annotated[int, Option(help="For engines that sample.", rich_help_panel=_ENGINE)]
 Device = Annotated[str, Option(help="cpu or cuda.", rich_help_panel=_ENGINE)]

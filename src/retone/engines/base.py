@@ -18,6 +18,7 @@ class Goal:
 class Proposal:
     text: str
     log_prob: float = 0.0
+    fault: str | None = None  # why there is no text; completes "The rewrites found…"
 
 
 class Engine(Protocol):

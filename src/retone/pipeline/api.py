@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from retone.models.detector import Detector
 
 SHIPPED = Path(__file__).parent.parent / "weights"
-ENGINES = ("neural",)
+ENGINES = ("neural", "llm")
 MAX_RESULTS = 10
 _BATCH = 64
 
@@ -35,6 +35,7 @@ class Retone:
         graph: "default", "xie", a graph file or a `Graph`.
         seed: for engines that sample. The neural engine does not.
         device: "cpu" or "cuda".
+        llm_url, llm_model: for the llm engine, an OpenAI-compatible server and its model's name.
     """
 
     def __init__(
@@ -45,9 +46,19 @@ class Retone:
         graph: str | PathLike[str] | Graph = "default",
         seed: int = 0,
         device: str = "cpu",
+        llm_url: str | None = None,
+        llm_model: str | None = None,
     ) -> None:
         if isinstance(engine, str) and engine not in ENGINES:
             raise InputError(f"unknown engine {engine!r}: use {' or '.join(ENGINES)}")
+        if engine == "llm":
+            from retone.engines.llm import LlmEngine
+
+            if not (llm_url and llm_model) or model is not None:
+                raise InputError("the llm engine needs --llm-url and --llm-model, and no --model")
+            engine = LlmEngine(llm_url, llm_model, seed=seed)
+        elif llm_url or llm_model:
+            raise InputError("--llm-url and --llm-model are for --engine llm")
         self.graph = graph if isinstance(graph, Graph) else Graph.load(graph)
         self._engine, self._seed, self._device = engine, seed, device
         self._model = SHIPPED / "rewriter" if model is None else Path(model)
@@ -55,6 +66,10 @@ class Retone:
             from retone.models.folder import Manifest
 
             Manifest.read(self._model, "rewriter")
+
+    def load(self) -> None:
+        """Load the models now. After this, threads may share the object."""
+        _ = self._chooser
 
     def detect(self, text: str) -> Detection:
         """The text's emotions, their intensity and the words that carry them."""

@@ -66,6 +66,9 @@ class Chooser:
         settled = 0
         for proposals in self.engine.propose(move.part.passage.text, move.goal):
             for proposal in proposals:
+                if proposal.fault:
+                    faults[proposal.fault] += 1
+                    continue
                 text = without_locked_edits(move, proposal.text)
                 if text in seen:
                     continue
