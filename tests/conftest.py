@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from serving import KEY, serving
 
 from retone import Retone
 
@@ -27,3 +28,18 @@ def retone():
         return subprocess.run(command, input=stdin, capture_output=True, env=environment)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """`retone serve` with its defaults."""
+    with serving(tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def deployed(tmp_path_factory):
+    """`retone serve` as behind a proxy, with a key and a small queue."""
+    names = "--allow-host", "tone.test", "--allow-origin", "https://chat.test"
+    with serving(tmp_path_factory.mktemp("deployed"), *names, "--queue", "2", key=KEY) as running:
+        yield running

@@ -3,10 +3,11 @@
 import logging
 import sys
 
-from retone.cli import evaluate, train
+from retone.cli import evaluate, serve, train
 from retone.cli.commands import app
 from retone.errors import RetoneError
 
+app.command()(serve.serve)
 app.add_typer(train.app, name="train")
 app.add_typer(evaluate.app, name="eval")
 

@@ -1,0 +1,47 @@
+"""The `serve` command."""
+
+from typing import Annotated
+
+from typer import Option
+
+from retone.cli import options as o
+from retone.pipeline.api import Retone
+
+_LLM_CALLS = 8
+
+
+def serve(
+    host: Annotated[
+        str, Option(help="Any address but loopback needs a key in RETONE_API_KEY.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    allow_host: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A name that a proxy passes on. Repeatable.")
+    ] = None,
+    allow_origin: Annotated[
+        list[str] | None, Option(metavar="URL", help="A site whose pages may call. Repeatable.")
+    ] = None,
+    queue: Annotated[int, Option(min=1, help="How many requests may wait in a lane.")] = 64,
+    graph: o.GraphName = "default",
+    engine: o.EngineName = "neural",
+    model: o.Model = None,
+    llm_url: o.LlmUrl = None,
+    llm_model: o.LlmModel = None,
+    seed: o.Seed = 0,
+    device: o.Device = "cpu",
+) -> None:
+    """Serve the HTTP API and the editor."""
+    from retone.server import run
+    from retone.server.lanes import Lanes
+
+    tone = Retone(
+        engine,
+        model=model,
+        graph=graph,
+        seed=seed,
+        device=device,
+        llm_url=llm_url,
+        llm_model=llm_model,
+    )
+    lanes = Lanes(queue, remote_calls=_LLM_CALLS if engine == "llm" else 0)
+    run.serve(tone, lanes, host, port, allow_host or (), allow_origin or ())
