@@ -76,6 +76,8 @@ def soften(
     graph: o.GraphName = "default",
     engine: o.EngineName = "neural",
     model: o.Model = None,
+    llm_url: o.LlmUrl = None,
+    llm_model: o.LlmModel = None,
     seed: o.Seed = 0,
     device: o.Device = "cpu",
     input_file: o.Input = None,
@@ -89,7 +91,15 @@ def soften(
     force: o.Force = False,
 ) -> None:
     """Make an angry message civil. Calm and friendly text stays as it is."""
-    tone = Retone(engine, model=model, graph=graph, seed=seed, device=device)
+    tone = Retone(
+        engine,
+        model=model,
+        graph=graph,
+        seed=seed,
+        device=device,
+        llm_url=llm_url,
+        llm_model=llm_model,
+    )
 
     def run(texts: Sequence[str], _: Request) -> Iterable[Rewrite]:
         return tone.soften_many(texts, steps=steps, keep=keep or (), n=n)
@@ -112,6 +122,8 @@ def rewrite(
     graph: o.GraphName = "default",
     engine: o.EngineName = "neural",
     model: o.Model = None,
+    llm_url: o.LlmUrl = None,
+    llm_model: o.LlmModel = None,
     seed: o.Seed = 0,
     device: o.Device = "cpu",
     input_file: o.Input = None,
@@ -136,7 +148,15 @@ def rewrite(
         for target in (EMOTIONS if name.lower() == "all" else [parse_emotion(name)])
     ]
     requests = [Request(target, source) for target in targets] or [Request(None, source)]
-    tone = Retone(engine, model=model, graph=graph, seed=seed, device=device)
+    tone = Retone(
+        engine,
+        model=model,
+        graph=graph,
+        seed=seed,
+        device=device,
+        llm_url=llm_url,
+        llm_model=llm_model,
+    )
 
     def run(texts: Sequence[str], request: Request) -> Iterable[Rewrite]:
         return tone.rewrite_many(
@@ -156,11 +176,21 @@ def ladder(
     graph: o.GraphName = "default",
     engine: o.EngineName = "neural",
     model: o.Model = None,
+    llm_url: o.LlmUrl = None,
+    llm_model: o.LlmModel = None,
     seed: o.Seed = 0,
     device: o.Device = "cpu",
 ) -> None:
     """Show every step from the text's emotion down to neutral."""
-    tone = Retone(engine, model=model, graph=graph, seed=seed, device=device)
+    tone = Retone(
+        engine,
+        model=model,
+        graph=graph,
+        seed=seed,
+        device=device,
+        llm_url=llm_url,
+        llm_model=llm_model,
+    )
     _finish(tone.ladder(_read(text), from_=from_, keep=keep or (), n=n), json, several=True)
 
 
