@@ -14,7 +14,7 @@ from retone.emotions import EMOTIONS, parse_emotion
 from retone.errors import InputError
 from retone.files.job import Request
 from retone.graph import Graph
-from retone.pipeline.api import SHIPPED, Retone
+from retone.pipeline.api import SHIPPED
 from retone.pipeline.document import MAX_CHARACTERS, check_text
 from retone.results import Rewrite
 
@@ -54,7 +54,7 @@ def detect(
     force: o.Force = False,
 ) -> None:
     """Score the 28 emotions and the intensity, and mark the words that carry them."""
-    tone = Retone(device=device)
+    tone = o.tone(context)
     if ran_on_file(context, lambda texts, _: tone.detect_many(texts)):
         return
     result = tone.detect(_read(text))
@@ -91,15 +91,7 @@ def soften(
     force: o.Force = False,
 ) -> None:
     """Make an angry message civil. Calm and friendly text stays as it is."""
-    tone = Retone(
-        engine,
-        model=model,
-        graph=graph,
-        seed=seed,
-        device=device,
-        llm_url=llm_url,
-        llm_model=llm_model,
-    )
+    tone = o.tone(context)
 
     def run(texts: Sequence[str], _: Request) -> Iterable[Rewrite]:
         return tone.soften_many(texts, steps=steps, keep=keep or (), n=n)
@@ -148,15 +140,7 @@ def rewrite(
         for target in (EMOTIONS if name.lower() == "all" else [parse_emotion(name)])
     ]
     requests = [Request(target, source) for target in targets] or [Request(None, source)]
-    tone = Retone(
-        engine,
-        model=model,
-        graph=graph,
-        seed=seed,
-        device=device,
-        llm_url=llm_url,
-        llm_model=llm_model,
-    )
+    tone = o.tone(context)
 
     def run(texts: Sequence[str], request: Request) -> Iterable[Rewrite]:
         return tone.rewrite_many(
@@ -168,6 +152,7 @@ def rewrite(
 
 @app.command()
 def ladder(
+    context: Context,
     text: o.Text = None,
     from_: o.From = None,
     json: o.Json = False,
@@ -182,15 +167,7 @@ def ladder(
     device: o.Device = "cpu",
 ) -> None:
     """Show every step from the text's emotion down to neutral."""
-    tone = Retone(
-        engine,
-        model=model,
-        graph=graph,
-        seed=seed,
-        device=device,
-        llm_url=llm_url,
-        llm_model=llm_model,
-    )
+    tone = o.tone(context)
     _finish(tone.ladder(_read(text), from_=from_, keep=keep or (), n=n), json, several=True)
 
 

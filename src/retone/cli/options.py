@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
+
+from retone.pipeline.api import Retone
 
 _FILES, _ENGINE = "Files", "Engine"
 
@@ -67,3 +69,9 @@ Force = Annotated[bool, Option("--force", help="Replace the output.", rich_help_
 Data = Annotated[
     Path, Option(exists=True, file_okay=False, help="The public data sets; see docs/models.md.")
 ]
+
+
+def tone(context: Context) -> Retone:
+    """The `Retone` that a command's options describe."""
+    names = ("engine", "model", "graph", "seed", "device", "llm_url", "llm_model")
+    return Retone(**{name: context.params[name] for name in names if name in context.params})

@@ -2,15 +2,15 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from retone.cli import options as o
-from retone.pipeline.api import Retone
 
 _LLM_CALLS = 8
 
 
 def serve(
+    context: Context,
     host: Annotated[
         str, Option(help="Any address but loopback needs a key in RETONE_API_KEY.")
     ] = "127.0.0.1",
@@ -34,14 +34,6 @@ def serve(
     from retone.server import run
     from retone.server.lanes import Lanes
 
-    tone = Retone(
-        engine,
-        model=model,
-        graph=graph,
-        seed=seed,
-        device=device,
-        llm_url=llm_url,
-        llm_model=llm_model,
-    )
+    tone = o.tone(context)
     lanes = Lanes(queue, remote_calls=_LLM_CALLS if engine == "llm" else 0)
     run.serve(tone, lanes, host, port, allow_host or (), allow_origin or ())
