@@ -15,8 +15,7 @@ Epochs = Annotated[float, Option(min=0.001)]
 BatchSize = Annotated[int, Option(min=1)]
 StartFrom = Annotated[Path | None, Option(help="A trained model to go on from.")]
 
-Base = Annotated[str | None, Option(help="Another base model, by hub name or folder.")]
-Practice = Annotated[Path | None, Option(exists=True, help="What `train practice` wrote.")]
+Base = Annotated[str | None, Option(help="Another BART model, by hub name or folder.")]
 
 _CORPUS = Path("corpus")
 
@@ -46,7 +45,6 @@ def preferences(
     data: Data,
     output: Output,
     start_from: Annotated[Path, Option(help="A trained rewriter.")],
-    practice: Practice = None,
     corpus: Corpus = _CORPUS,
     epochs: Epochs = 1,
     batch_size: BatchSize = 48,
@@ -57,7 +55,7 @@ def preferences(
     from retone.training.preferences import LEARNING_RATE, train_preferences
 
     settings = Settings(output, epochs, batch_size, LEARNING_RATE, seed=seed)
-    train_preferences(corpus, data, start_from, settings, practice)
+    train_preferences(corpus, data, start_from, settings)
 
 
 @app.command()
@@ -81,33 +79,16 @@ def critic(
     data: Data,
     output: Output,
     corpus: Corpus = _CORPUS,
-    base: Base = None,
-    practice: Practice = None,
-    epochs: Epochs = 2,
+    epochs: Epochs = 3,
     batch_size: BatchSize = 128,
     seed: int = 0,
 ) -> None:
     """Train the model that ranks and refuses candidates."""
     from retone.training.critic import LEARNING_RATE, train_critic
-    from retone.training.loop import ROBERTA, Settings, pinned
+    from retone.training.loop import Settings
 
     settings = Settings(output, epochs, batch_size, LEARNING_RATE, seed=seed)
-    train_critic(corpus, data, settings, pinned(base) if base else ROBERTA, practice)
-
-
-@app.command()
-def practice(
-    data: Data,
-    rewriter: Annotated[Path, Option(help="A trained rewriter.")],
-    teacher: Annotated[Path, Option(help="A critic trained on a large base.")],
-    output: Annotated[Path, Option(help="A new file for the marked candidates.")],
-    corpus: Corpus = _CORPUS,
-    count: Annotated[int, Option(min=2, help="How many messages.")] = 32_000,
-) -> None:
-    """Sample candidates for many messages, and let a large critic mark them."""
-    from retone.training.practice import practise
-
-    practise(corpus, data, rewriter, teacher, output, count)
+    train_critic(corpus, data, settings)
 
 
 @app.command()

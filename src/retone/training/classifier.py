@@ -35,9 +35,11 @@ class Classifier(torch.nn.Module):
             manifest.base, revision=manifest.revision, split_special_tokens=True
         )
         self.network = AutoModel.from_pretrained(
-            manifest.base, revision=manifest.revision, attn_implementation=loop.ATTENTION
+            manifest.base,
+            revision=manifest.revision,
+            add_pooling_layer=False,
+            attn_implementation=loop.ATTENTION,
         )
-        self.network.pooler = None
         loop.add_adapters(self.network, rank)
         size = self.network.config.hidden_size
         self.head = torch.nn.Linear(size, len(manifest.outputs))
@@ -59,11 +61,8 @@ class Classifier(torch.nn.Module):
         word_targets: torch.Tensor,
         word_weights: torch.Tensor,
     ) -> dict[str, torch.Tensor]:
-        states = self.network(ids, mask, use_cache=False).last_hidden_state
-        if self.network.config.is_encoder_decoder:  # only the last token has seen them all
-            pooled = states[torch.arange(len(ids)), mask.sum(1) - 1]
-        else:
-            pooled = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+        states = self.network(ids, mask).last_hidden_state
+        pooled = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
         logits = self.head(pooled).float()
         words = self.word_head(states).float()
         loss = binary_cross_entropy_with_logits(logits, targets, weights, reduction="sum")

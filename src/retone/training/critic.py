@@ -14,7 +14,7 @@ from retone.training import loop
 from retone.training.classifier import Classifier, Example, train_classifier
 from retone.training.corpus import read_sets
 from retone.training.damage import DAMAGE
-from retone.training.marks import MARKS, Marked, read_marked, read_practice
+from retone.training.marks import MARKS, Marked, read_marked
 from retone.training.pairs import Pair
 
 LEARNING_RATE = 3e-4
@@ -25,14 +25,12 @@ def train_critic(
     corpus: Path,
     data: Path,
     settings: loop.Settings,
-    base: tuple[str, str | None] = loop.ROBERTA,
-    practice: Path | None = None,
 ) -> None:
     rng = random.Random(settings.seed)
     pairs = [Pair(m.original, rewrite) for m in read_sets(corpus, data) for rewrite in m.rewrites]
     examples = list(_made_up(rng.sample(pairs, min(len(pairs), _MADE_UP_FROM)), rng))
-    examples += _examples([*read_marked(corpus, data), *read_practice(practice)])
-    train_classifier(Manifest("critic", *base, MARKS), examples, settings)
+    examples += _examples(read_marked(corpus, data))
+    train_classifier(Manifest("critic", *loop.ROBERTA, MARKS), examples, settings)
 
     held_out = list(_examples(read_marked(corpus, data, held_out=True)))
     scores = Classifier.load(settings.output, "critic").scores([e.text for e in held_out])

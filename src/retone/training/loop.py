@@ -67,13 +67,6 @@ def add_adapters(network: torch.nn.Module, rank: int) -> None:
             module.cast_input_dtype_enabled = False  # autocast would only cast it back
 
 
-def merge_for_inference(model: torch.nn.Module) -> None:
-    for module in model.modules():
-        if isinstance(module, LoraLinear):
-            module.merge()
-    model.eval().to(torch.bfloat16 if DEVICE == "cuda" else torch.float32)
-
-
 def batches_by_length(
     examples: Sequence[Example],
     length: Callable[[Example], int],

@@ -1,10 +1,8 @@
 """The rewriter's own candidates, with the marks and corrections that they were given."""
 
-import json
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import prod
 from pathlib import Path
 
 from retone.training.corpus import model_form, read_records, rewritten_text, source_text
@@ -14,7 +12,7 @@ MARKS = ["emotion", "meaning", "natural"]
 
 @dataclass(frozen=True)
 class Marked:
-    """`candidates` maps a text to its marks: 0 or 1 from a reader, a chance from a teacher."""
+    """`candidates` maps a text to its marks. A correction comes first, with full marks."""
 
     source: str
     source_emotion: str
@@ -23,13 +21,11 @@ class Marked:
 
     @property
     def good(self) -> list[str]:
-        """The usable candidates: a correction first, else the surest."""
-        ranked = sorted(self.candidates, key=lambda text: -prod(self.candidates[text]))
-        return [text for text in ranked if prod(self.candidates[text]) >= 0.75]
+        return [text for text, marks in self.candidates.items() if all(marks)]
 
     @property
     def bad(self) -> list[str]:
-        return [text for text, marks in self.candidates.items() if prod(marks) < 0.25]
+        return [text for text, marks in self.candidates.items() if not all(marks)]
 
 
 def place(key: str) -> float:
@@ -51,8 +47,3 @@ def read_marked(corpus: Path, data: Path, *, held_out: bool = False) -> Iterator
         source, *texts = model_form(source, [rewritten_text(source, v) for v in versions], source)
         marks = [[float(mark) for mark in version["marks"]] for version in versions]
         yield Marked(source, record["from"], record["to"], dict(zip(texts, marks, strict=True)))
-
-
-def read_practice(path: Path | None) -> list[Marked]:
-    """What `retone train practice` wrote."""
-    return [Marked(**json.loads(line)) for line in path.read_bytes().splitlines()] if path else []

@@ -11,7 +11,7 @@ from transformers import set_seed
 from retone.models.folder import Manifest
 from retone.models.prompts import rewriter_prompt
 from retone.training import loop
-from retone.training.marks import read_marked, read_practice
+from retone.training.marks import read_marked
 from retone.training.rewriter import Rewriter
 
 LEARNING_RATE = 1.5e-4
@@ -36,13 +36,10 @@ class _Contrasting(Rewriter):
         return self.collate(good + [(prompt, text) for prompt, _, text in examples])
 
 
-def train_preferences(
-    corpus: Path, data: Path, start: Path, settings: loop.Settings, practice: Path | None = None
-) -> None:
+def train_preferences(corpus: Path, data: Path, start: Path, settings: loop.Settings) -> None:
     set_seed(settings.seed)
     rng = random.Random(settings.seed)
     marked = [(item, bad) for item in read_marked(corpus, data) for bad in item.bad]
-    marked += [(item, bad) for item in read_practice(practice) for bad in item.bad[:1]]
     examples = [
         (rewriter_prompt(m.source, m.source_emotion, m.target_emotion, None), rng.choice(good), bad)
         for m, bad in marked
