@@ -65,13 +65,16 @@ def detector(
     corpus: Corpus = _CORPUS,
     epochs: Epochs = 3,
     batch_size: BatchSize = 128,
+    start_from: StartFrom = None,
     seed: int = 0,
 ) -> None:
     """Train the model that reads emotion, intensity, hostility and danger."""
     from retone.training.detector import train_detector
     from retone.training.loop import Settings
 
-    train_detector(corpus, data, Settings(output, epochs, batch_size, seed=seed))
+    train_detector(
+        corpus, data, Settings(output, epochs, batch_size, seed=seed, start_from=start_from)
+    )
 
 
 @app.command()
@@ -81,13 +84,14 @@ def critic(
     corpus: Corpus = _CORPUS,
     epochs: Epochs = 3,
     batch_size: BatchSize = 128,
+    start_from: StartFrom = None,
     seed: int = 0,
 ) -> None:
     """Train the model that ranks and refuses candidates."""
     from retone.training.critic import LEARNING_RATE, train_critic
     from retone.training.loop import Settings
 
-    settings = Settings(output, epochs, batch_size, LEARNING_RATE, seed=seed)
+    settings = Settings(output, epochs, batch_size, LEARNING_RATE, seed=seed, start_from=start_from)
     train_critic(corpus, data, settings)
 
 
