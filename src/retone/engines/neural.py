@@ -8,7 +8,9 @@ from retone.models.prompts import rewriter_prompt
 from retone.models.rewriter import Rewriter
 from retone.models.search import Search
 
-_ROUNDS = (1, 3, 6, 8)
+_ROUNDS = (1, 3, 6)
+# The less likely the model finds its own output, the more often that has changed the meaning.
+_LEAST_LOG_PROB = -10.0
 
 
 class NeuralEngine:
@@ -19,4 +21,5 @@ class NeuralEngine:
         prompt = rewriter_prompt(text, goal.source, goal.target, goal.intensity)
         search = Search(self._model, prompt, text)
         for count in _ROUNDS:
-            yield [Proposal(*found) for found in search.more(count)]
+            found = (Proposal(*output) for output in search.more(count))
+            yield [proposal for proposal in found if proposal.log_prob >= _LEAST_LOG_PROB]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from retone.emotions import DANGERS, EMOTIONS, HOSTILE
+from retone.emotions import DANGERS, EMOTIONS, FAMILY, HOSTILE
 from retone.models.classifier import Classifier, Scores
 from retone.text.abuse import SWEARING
 from retone.text.protected import Span
@@ -36,8 +36,9 @@ class Reading:
 
     @property
     def hostile(self) -> bool:
-        """Swearing lowers the bar, though not so far that happy swearing clears it."""
-        bar = "hostile_with_swearing" if SWEARING.search(self.text) else "hostile"
+        """Swearing lowers the bar, unless joy, fear, sadness or surprise accounts for it."""
+        unexplained = FAMILY.get(self.emotion) in (None, "anger", "disgust")
+        bar = "hostile_with_swearing" if unexplained and SWEARING.search(self.text) else "hostile"
         return self["hostile"] >= self.thresholds[bar]
 
     @property

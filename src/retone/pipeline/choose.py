@@ -17,21 +17,23 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Objective:
-    """The weights of the ranking. They sum to 1, so a perfect candidate is worth 1."""
+    """The weights of the ranking. A perfect candidate is worth 1."""
 
-    emotion: float = 0.25
-    similarity: float = 0.35
+    emotion: float = 0.2
+    similarity: float = 0.45
     fluency: float = 0.3
-    intensity: float = 0.1
-    good_enough: float = 0.9
+    intensity: float = 0.05
+    likelihood: float = 0.02  # for each unit of the engine's own log-probability
+    good_enough: float = 0.8
 
-    def value(self, scores: Scores, wanted_intensity: float | None) -> float:
+    def value(self, scores: Scores, wanted_intensity: float | None, log_prob: float) -> float:
         miss = 0 if wanted_intensity is None else abs(scores.intensity - wanted_intensity)
         return (
             self.emotion * scores.emotion
             + self.similarity * scores.similarity
             + self.fluency * scores.fluency
             + self.intensity * (1 - 2 * miss)
+            + self.likelihood * log_prob
         )
 
 
@@ -97,7 +99,8 @@ class Chooser:
         if fault := checks.of_verdict(verdict, self.critic.thresholds):
             return fault
         scores = _scores(reading, verdict, goal.target)
-        return Candidate(text, reading, scores, self.objective.value(scores, goal.intensity))
+        value = self.objective.value(scores, goal.intensity, proposal.log_prob)
+        return Candidate(text, reading, scores, value)
 
 
 def _scores(reading: "Reading", verdict: "Verdict", target: str) -> Scores:
