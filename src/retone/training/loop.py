@@ -87,6 +87,10 @@ class _AdapterTrainer(Trainer):
         trained = {name: p.data for name, p in self.model.named_parameters() if p.requires_grad}
         super()._save(output_dir, trained)
 
+    def _issue_warnings_after_load(self, load_result: Any) -> None:
+        if load_result.unexpected_keys:
+            raise InputError(f"{self.args.output_dir} holds another model's unfinished training")
+
 
 def fit(model: torch.nn.Module, batches: list[Batch], settings: Settings) -> None:
     checkpoints = settings.output / "checkpoints"
