@@ -115,9 +115,10 @@ def train_classifier(
     if settings.start_from:
         loop.load_trained(model, settings.start_from, manifest.kind)
     lengths = model.tokenizer([example.text for example in examples], return_length=True)["length"]
-    examples = [e for e, length in zip(examples, lengths, strict=True) if length <= MAX_TOKENS]
+    tokens = {example.text: length for example, length in zip(examples, lengths, strict=True)}
+    examples = [example for example in examples if tokens[example.text] <= MAX_TOKENS]
     batches = loop.batches_by_length(
-        examples, lambda example: len(example.text), model.collate, settings.batch_size
+        examples, lambda example: tokens[example.text], model.collate, settings.batch_size
     )
     loop.fit(model, batches, settings)
     loop.save(model, batches, manifest, settings.output)

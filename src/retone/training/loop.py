@@ -2,7 +2,9 @@
 
 import json
 import random
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,6 +27,8 @@ ROBERTA = ("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
 BERT = ("google-bert/bert-base-cased", "cd5ef92a9fb2f889e972770a36d4ed042daf221e")
 BART = ("facebook/bart-large-cnn", "37f520fa929c961707657b28798b30c003dd100b")
 
+_LAYER = r".*coder\.(layers?|block)\.\d+"
+
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 # On a CPU, the backward pass of the fused attention is slow in bf16.
 ATTENTION = "sdpa" if DEVICE == "cuda" else "eager"
@@ -41,6 +45,7 @@ class Settings:
     rank: int = 32
     seed: int = 0
     start_from: Path | None = None
+    top_layers: int | None = None  # train only these, which spares a CPU their backward pass
 
     def __post_init__(self) -> None:
         if (self.output / "retone.json").exists():
@@ -75,7 +80,7 @@ def batches_by_length(
 ) -> list[Batch]:
     """Lengths are blurred a little, so that a batch is not all of one kind of text."""
     rng = random.Random(0)
-    ordered = sorted(examples, key=lambda example: length(example) * rng.uniform(0.85, 1.15))
+    ordered = sorted(examples, key=lambda example: length(example) * rng.uniform(0.95, 1.05))
     return [collate(ordered[start : start + size]) for start in range(0, len(ordered), size)]
 
 
@@ -90,6 +95,24 @@ class _AdapterTrainer(Trainer):
     def _issue_warnings_after_load(self, load_result: Any) -> None:
         if load_result.unexpected_keys:
             raise InputError(f"{self.args.output_dir} holds another model's unfinished training")
+
+
+@contextmanager
+def _only_top_layers(model: torch.nn.Module, count: int | None) -> Iterator[None]:
+    """Freezes the adapters of all but the last layers. A decoder lies above its encoder."""
+    layers = [m for name, m in model.named_modules() if re.fullmatch(_LAYER, name)]
+    below = layers[:-count] if count else []
+    frozen = [m for layer in below for m in layer.modules() if isinstance(m, LoraLinear)]
+    trained = [p for module in frozen for p in module.parameters() if p.requires_grad]
+    for module in frozen:
+        module.merge()
+    for parameter in trained:
+        parameter.requires_grad_(False)
+    yield
+    for parameter in trained:
+        parameter.requires_grad_(True)
+    for module in frozen:
+        module.unmerge()
 
 
 def fit(model: torch.nn.Module, batches: list[Batch], settings: Settings) -> None:
@@ -112,8 +135,9 @@ def fit(model: torch.nn.Module, batches: list[Batch], settings: Settings) -> Non
         report_to="none",
         seed=settings.seed,
     )
-    trainer = _AdapterTrainer(model, arguments, lambda batch: batch[0], batches)
-    trainer.train(resume_from_checkpoint=get_last_checkpoint(str(checkpoints)))
+    with _only_top_layers(model, settings.top_layers):
+        trainer = _AdapterTrainer(model, arguments, lambda batch: batch[0], batches)
+        trainer.train(resume_from_checkpoint=get_last_checkpoint(str(checkpoints)))
     model.eval()
 
 
