@@ -19,7 +19,6 @@ class NeuralEngine:
 
     def propose(self, text: str, goal: Goal) -> Iterator[list[Proposal]]:
         prompt = rewriter_prompt(text, goal.source, goal.target, goal.intensity)
-        search = Search(self._model, prompt, text)
+        search = Search(self._model, prompt, text, _LEAST_LOG_PROB)
         for count in _ROUNDS:
-            found = (Proposal(*output) for output in search.more(count))
-            yield [proposal for proposal in found if proposal.log_prob >= _LEAST_LOG_PROB]
+            yield [Proposal(*output) for output in search.more(count)]

@@ -50,9 +50,9 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def quantise(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
-    """Eight-bit values, and the scale of each row."""
-    scales = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / np.float32(127)
+def quantise(matrix: Floats, at_least: Floats | float = 0) -> tuple[NDArray[np.int8], Floats]:
+    """Eight-bit values, and the scale of each row, whose range covers `at_least`."""
+    scales = np.maximum(np.abs(matrix).max(axis=1, initial=1e-12), at_least) / np.float32(127)
     return np.rint(matrix / scales[:, None]).astype(np.int8), scales
 
 

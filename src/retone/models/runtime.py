@@ -23,8 +23,8 @@ def open_session(path: Path, device: str) -> onnxruntime.InferenceSession:
     options.log_severity_level = 4
     # The sessions take turns, so one that has finished must not keep the cores busy.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    # Without this, eight-bit products can overflow on x86 processors that lack VNNI.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    # The graphs are written in their final form, so optimising them only slows the start.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     # Ray sets this to each worker's share of the cores.
     if (threads := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
         options.intra_op_num_threads = int(threads)

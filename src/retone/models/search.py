@@ -8,6 +8,7 @@ branch, and the likeliest branches grow into the further candidates.
 import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import inf
 
 from retone.models.prompts import OPENING
 from retone.models.rewriter import Choices, Decoding, Rewriter, Run
@@ -25,7 +26,10 @@ class _Branch:
 
 
 class Search:
-    def __init__(self, model: Rewriter, prompt: str, source: str) -> None:
+    """A branch is given up as soon as its log-probability falls below `floor`."""
+
+    def __init__(self, model: Rewriter, prompt: str, source: str, floor: float = -inf) -> None:
+        self._dearest = -floor
         self._model, self._decoding = model, Decoding(model, prompt)
         self._source: list[int] = model.tokenizer.encode(f"{OPENING} {source}").ids
         self._longest = int(len(self._source) * 1.5) + 24
@@ -36,6 +40,7 @@ class Search:
         growing = [heapq.heappop(self._waiting) for _ in self._waiting[:count]]
         ended = []
         while True:
+            growing = [branch for branch in growing if branch.cost <= self._dearest]
             ended += [branch for branch in growing if branch.tokens[-1] == self._model.end]
             # One that runs on is dropped, never cut.
             growing = [
@@ -66,7 +71,7 @@ class Search:
         for (best, log_prob), *others in rows[: right + 1]:
             slots = branch.slots[: len(branch.tokens)]
             for token, chance in others:
-                if chance > _LEAST_LOG_PROB:
+                if chance > _LEAST_LOG_PROB and branch.cost - chance <= self._dearest:
                     fork = _Branch(branch.cost - chance, [*branch.tokens, token], slots.copy())
                     heapq.heappush(self._waiting, fork)
             branch.tokens.append(best)

@@ -71,20 +71,16 @@ def read_documents(
 ) -> list[Document]:
     """Reads all the texts' passages and sentences in shared batches."""
     layouts = [_layout(text, keep) for text in texts]
-    wanted = [
-        piece.text
-        for passages, _, _ in layouts
-        for passage in passages
-        for piece in (passage, *passage.each_sentence())
-    ]
+    pieces = {p: [p, *p.each_sentence()] for passages, _, _ in layouts for p in passages}
+    wanted = [piece.text for group in pieces.values() for piece in group]
     read = dict(zip(wanted, detector.read(wanted), strict=True))
+
+    def part(passage: Passage) -> Part:
+        whole, *sentences = (read[piece.text] for piece in pieces[passage])
+        return Part(passage, whole, sentences)
+
     return [
-        Document(
-            text,
-            [Part(p, read[p.text], [read[s.text] for s in p.each_sentence()]) for p in passages],
-            english,
-            hides_abuse,
-        )
+        Document(text, [part(passage) for passage in passages], english, hides_abuse)
         for text, (passages, english, hides_abuse) in zip(texts, layouts, strict=True)
     ]
 
