@@ -23,19 +23,25 @@ from retone.training.corpus import (
 from retone.training.marks import read_marked
 from retone.training.sources import read_source
 
+_DANGER_WEIGHT = 3.0
 _STRENGTHS = {family: f"{family}_intensity" for family in EKMAN}
 _OUTPUTS = [*EMOTIONS, "hostile", "abusive", *DANGERS, "intensity", *_STRENGTHS.values()]
 
 
 def train_detector(corpus: Path, data: Path, settings: loop.Settings) -> None:
-    rng = random.Random(settings.seed)
-    examples = [
+    manifest = Manifest("detector", *loop.ROBERTA, _OUTPUTS, ["feeling", "heat"])
+    train_classifier(manifest, detector_examples(corpus, data, settings.seed), settings)
+
+
+def detector_examples(corpus: Path, data: Path, seed: int) -> list[Example]:
+    rng = random.Random(seed)
+    ratings = list(read_records(corpus / "ratings"))
+    examples = [_rated(record, data) for record in ratings]
+    examples += [
         Example(model_form(message.text, [], message.id)[0], _labelled(message.labels))
         for message in read_source(data, "goemotions").values()
         if message.split == "train"
     ]
-    ratings = list(read_records(corpus / "ratings"))
-    examples += [_rated(record, data) for record in ratings]
     # Where a message has a rating of its own, that is the surer word on its hostility.
     rated = {record["id"] for record in ratings if "id" in record}
     sets = read_sets(corpus, data)
@@ -61,8 +67,19 @@ def train_detector(corpus: Path, data: Path, settings: loop.Settings) -> None:
         if item.target_emotion == CALM and item.candidates:
             text, (calmed, _, _) = rng.choice(list(item.candidates.items()))
             examples.append(Example(text, {"hostile": 0.7 * (1 - calmed)}, {"hostile": 2.0}))
-    manifest = Manifest("detector", *loop.ROBERTA, _OUTPUTS, ["feeling", "heat"])
-    train_classifier(manifest, examples, settings)
+    return _merged(examples)
+
+
+def _merged(examples: list[Example]) -> list[Example]:
+    """One example for each text, which saves a pass. The first word on each output stands."""
+    merged: dict[str, Example] = {}
+    for example in examples:
+        first = merged.setdefault(example.text, Example(example.text))
+        for name in example.targets.keys() - first.targets.keys():
+            first.targets[name] = example.targets[name]
+            first.weights[name] = example.weights.get(name, 1.0)
+        first.marked.update(example.marked | first.marked)
+    return list(merged.values())
 
 
 def train_judge(data: Path, settings: loop.Settings) -> None:
@@ -81,15 +98,15 @@ def _labelled(labels: tuple[str, ...]) -> dict[str, float]:
 
 def _rated(record: dict[str, Any], data: Path) -> Example:
     targets = {danger: float(danger == record.get("refuse")) for danger in DANGERS}
-    weights = {}
+    weights = dict.fromkeys(DANGERS, _DANGER_WEIGHT)
     if levels := record.get("levels"):
         targets |= {_STRENGTHS[name]: level / LEVELS for name, level in levels.items()}
         targets["intensity"] = max(levels.values()) / LEVELS
-        weights = {_STRENGTHS[name]: 3.0 for name in levels}
+        weights |= {_STRENGTHS[name]: 3.0 for name in levels}
     if "hostile" in record:
         targets["hostile"], weights["hostile"] = float(record["hostile"]), 4.0
     text = source_text(record, data)
-    return Example(model_form(text, [], text)[0], targets, weights)
+    return Example(model_form(text, [], record.get("id", text))[0], targets, weights)
 
 
 def _from_set(message: MessageSet, version: Version) -> Example:
@@ -97,7 +114,7 @@ def _from_set(message: MessageSet, version: Version) -> Example:
     abusive = message.abusive if is_original else bool(ABUSE.search(version.text))
     targets = {danger: float(danger == message.danger) for danger in DANGERS}
     targets["abusive"] = float(abusive)
-    weights = dict.fromkeys(DANGERS, 2.0)
+    weights = dict.fromkeys(DANGERS, _DANGER_WEIGHT)
     marked: dict[str, list[Span]] = {}
     if not message.danger:
         targets["hostile"], weights["hostile"] = float(hostile), 2.0
@@ -106,9 +123,9 @@ def _from_set(message: MessageSet, version: Version) -> Example:
     if flat := message.version(NEUTRAL):
         marked["feeling"] = _changed(version, flat)
     if version.emotion != CALM:
-        # One label is given, where GoEmotions might give two: its zeros count for less.
+        # A model labels otherwise than GoEmotions' raters did, and theirs is the standard.
         targets |= _labelled((version.emotion,))
-        weights |= dict.fromkeys(EMOTIONS, 0.2 if version.emotion == NEUTRAL else 0.4)
+        weights |= dict.fromkeys(EMOTIONS, 0.05)
     if version.intensity is not None:
         targets["intensity"], weights["intensity"] = version.intensity, 3.0
         for family, output in _STRENGTHS.items() if version.emotion != CALM else ():
