@@ -25,7 +25,11 @@ class _Contrasting(Rewriter):
     def forward(
         self, ids: torch.Tensor, mask: torch.Tensor, written: torch.Tensor, labels: torch.Tensor
     ) -> dict[str, torch.Tensor]:
-        logits = self.network(ids, mask, written, use_cache=False).logits
+        prompts = len(ids) // 2  # both halves have the same ones
+        encoded = self.network.get_encoder()(ids[:prompts], mask[:prompts])[0].repeat(2, 1, 1)
+        logits = self.network(
+            None, mask, written, encoder_outputs=(encoded,), use_cache=False
+        ).logits
         costs = cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="none")
         good, bad = costs.view_as(labels).sum(1).chunk(2)
         imitation = good.sum() / (labels[: len(good)] >= 0).sum()
