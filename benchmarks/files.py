@@ -2,16 +2,14 @@
 
 import argparse
 import csv
-import os
-import subprocess
-import sys
-import time
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from timing import RETONE, command
 
-def measure(command: str, texts: list[str], rows: int) -> tuple[float, float]:
+
+def measure(feature: str, texts: list[str], rows: int) -> tuple[float, float]:
     """Seconds and megabytes, of the whole command."""
     with TemporaryDirectory() as folder:
         source, output = Path(folder, "in.csv"), Path(folder, "out.csv")
@@ -19,12 +17,7 @@ def measure(command: str, texts: list[str], rows: int) -> tuple[float, float]:
             writer = csv.writer(file)
             writer.writerow(["id", "text"])
             writer.writerows(enumerate(islice(cycle(texts), rows)))
-        start = time.perf_counter()
-        arguments = [sys.executable, "-m", "retone", command, "--input", source, "--output", output]
-        _, status, usage = os.wait4(subprocess.Popen(arguments).pid, 0)
-        if status:
-            sys.exit(f"{command} failed")
-        return time.perf_counter() - start, usage.ru_maxrss / 1024
+        return command(*RETONE, feature, "--input", source, "--output", output)
 
 
 def main() -> None:
@@ -39,14 +32,14 @@ def main() -> None:
             row[0] for row in csv.reader(file, delimiter="\t") if len(row[0]) <= options.longest
         ]
     print(f"{len(texts):,} messages of at most {options.longest} characters, repeated as needed")
-    for command, share in (("detect", 1), ("soften", options.soften)):
+    for feature, share in (("detect", 1), ("soften", options.soften)):
         first = None
         for size in options.rows:
             rows = round(size * share)
-            seconds, memory = measure(command, texts, rows)
+            seconds, memory = measure(feature, texts, rows)
             first = first or (seconds, memory)
             print(
-                f"{command} {rows:,} rows: {seconds:.1f} s ({seconds / first[0]:.2f}x), "
+                f"{feature} {rows:,} rows: {seconds:.1f} s ({seconds / first[0]:.2f}x), "
                 f"{rows / seconds:.0f} rows/s, {memory:.0f} MB ({memory / first[1]:.2f}x)",
                 flush=True,
             )
