@@ -6,7 +6,7 @@ from pathlib import Path
 
 from retone.emotions import DANGERS, EMOTIONS, FAMILY, HOSTILE
 from retone.models.classifier import Classifier, Scores
-from retone.text.abuse import SWEARING
+from retone.text.abuse import SLUR, SWEARING
 from retone.text.protected import Span
 
 
@@ -32,12 +32,18 @@ class Reading:
 
     @property
     def dangers(self) -> list[str]:
-        return [danger for danger in DANGERS if self.passes(danger)]
+        """A slur in a hostile text is hate, whatever its score."""
+        slur = self.hostile and SLUR.search(self.text)
+        return [danger for danger in DANGERS if self.passes(danger) or (slur and danger == "hate")]
 
     @property
     def hostile(self) -> bool:
-        """Swearing lowers the bar, unless joy, fear, sadness or surprise accounts for it."""
-        unexplained = FAMILY.get(self.emotion) in (None, "anger", "disgust")
+        """Swearing lowers the bar, unless joy, fear, sadness or surprise accounts for it.
+
+        Laughter does not: "lol" opens many a put-down.
+        """
+        family = FAMILY.get(self.emotion)
+        unexplained = family in (None, "anger", "disgust") or self.emotion == "amusement"
         bar = "hostile_with_swearing" if unexplained and SWEARING.search(self.text) else "hostile"
         return self["hostile"] >= self.thresholds[bar]
 

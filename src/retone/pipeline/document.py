@@ -45,7 +45,7 @@ class Document:
 
     @property
     def dangers(self) -> list[str]:
-        return [danger for danger in DANGERS if any(r.passes(danger) for r in self.readings)]
+        return [danger for danger in DANGERS if any(danger in r.dangers for r in self.readings)]
 
     @property
     def flags(self) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 
 _STAR = r"[*#@$%!]"
+_SLURS = (r"fag(?:got)?s?|nigger\w*|trann(?:y|ies)|kikes?|spics?|wetbacks?|ragheads?",)
 _SWEARING = (
     r"\w*f+u+c+k+\w*|\w*f[uv]?ck\w*|\w*fuk+(?:in|ing|ed|er|s)?|fk(?:n|in|ing|ed)?|fuq\w*|phuck\w*",
     rf"(?:mother)?fu?{_STAR}+[ck]\w*|f{_STAR}{{2,}}\w*|f-?ing|eff(?:in|ing)|feck(?:in|ing)?",
@@ -13,8 +14,8 @@ _SWEARING = (
     r"(?:dumb|jack|smart|fat|lazy|half-?)?(?:ass|arse)(?:es|ed|edly|holes?|hats?|wipes?)?",
     r"dick(?:heads?|wads?|ish)|cocksuck\w+|douche\w*|piss(?:ed|es|ing|y)?|crap(?:py|s|ton|load)?",
     r"wtf+|wth|stfu|gtfo|omfg|ffs|jfc|lmfao|idgaf|fml|tf|mofos?",
-    r"whores?|slut\w*|\w*(?:re|lib|fuck)tard(?:s|ed)?|fag(?:got)?s?|nigg(?:er|a)\w*",
-    r"trann(?:y|ies)|kikes?|spics?|wetbacks?|ragheads?",
+    r"whores?|slut\w*|\w*(?:re|lib|fuck)tard(?:s|ed)?|nigga\w*",
+    *_SLURS,
 )
 # Each has an innocent use as well ("garbage collector"), so context decides whether it must go.
 _INSULTS = (
@@ -29,5 +30,6 @@ def _whole_words(patterns: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w*])(?:{'|'.join(patterns)})(?!\w)", re.IGNORECASE)
 
 
+SLUR = _whole_words(_SLURS)
 SWEARING = _whole_words(_SWEARING)
 ABUSE = _whole_words(_SWEARING + _INSULTS)
