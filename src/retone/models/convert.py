@@ -19,30 +19,29 @@ Config = dict[str, Any]
 
 NEXT_TOKENS = 6
 _FLOAT, _INT = TensorProto.FLOAT, TensorProto.INT64
-# Both architectures keep their first two position embeddings for padding.
+# RoBERTa and BART keep their first two position embeddings for padding.
 _FIRST_POSITION = 2
 
 
 def convert(base: Path, trained: Mapping[str, Floats], output: Path) -> None:
     config = json.loads((base / "config.json").read_bytes())
     if config["model_type"] not in _GRAPHS:
-        raise ModelError(f"retone runs {' and '.join(_GRAPHS)} models, not {config['model_type']}")
+        raise ModelError(f"retone runs {', '.join(_GRAPHS)} models, not {config['model_type']}")
     shutil.copyfile(base / "tokenizer.json", output / "tokenizer.json")
     if head := {name: array for name, array in trained.items() if "head." in name}:
         save_file(head, output / "heads.safetensors")
     heads = config.get("num_attention_heads") or config["decoder_attention_heads"]
     size = config.get("hidden_size") or config["d_model"]
     with safe_open(base / "model.safetensors", "numpy") as checkpoint:
-        names = {
-            name.removeprefix("model.").removeprefix("roberta."): name
-            for name in checkpoint.keys()  # noqa: SIM118
-        }
+        names = {_plain_name(name): name for name in checkpoint.keys()}  # noqa: SIM118
         # Checkpoints store the tied embedding under any one of its names.
         for tied in ("encoder.embed_tokens.weight", "decoder.embed_tokens.weight"):
             if tied in names:
                 names["shared.weight"] = names[tied]
 
         def weight(name: str) -> Floats:
+            if name in trained:  # by full fine-tuning
+                return trained[name]
             return np.asarray(checkpoint.get_tensor(names[name]), dtype=np.float32)
 
         for name, build in _GRAPHS[config["model_type"]].items():
@@ -50,6 +49,11 @@ def convert(base: Path, trained: Mapping[str, Floats], output: Path) -> None:
                 graph = Builder(weight, trained, heads, size, data)
                 build(graph, config)
                 graph.save(output / f"{name}.onnx")
+
+
+def _plain_name(name: str) -> str:
+    name = name.removeprefix("model.").removeprefix("roberta.").removeprefix("bert.")
+    return name.replace("Norm.gamma", "Norm.weight").replace("Norm.beta", "Norm.bias")
 
 
 def _embedded(graph: Builder, tokens: Floats, positions: Floats, norm: str) -> str:
@@ -65,6 +69,8 @@ def _roberta(graph: Builder, config: Config) -> None:
         graph.weight(f"embeddings.{kind}_embeddings.weight")
         for kind in ("word", "position", "token_type")
     )
+    if config["model_type"] == "bert":  # the same layers, with positions that count from 0
+        positions = np.pad(positions, ((_FIRST_POSITION, 0), (0, 0)))
     x = _embedded(graph, tokens, positions + types[0], "embeddings.LayerNorm")
     for index in range(config["num_hidden_layers"]):
         layer = f"encoder.layer.{index}"
@@ -145,5 +151,6 @@ def _bart_decoder(graph: Builder, config: Config) -> None:
 
 _GRAPHS: dict[str, dict[str, Callable[[Builder, Config], None]]] = {
     "roberta": {"encoder": _roberta},
+    "bert": {"encoder": _roberta},
     "bart": {"encoder": _bart_encoder, "decoder": _bart_decoder},
 }

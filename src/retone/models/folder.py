@@ -28,7 +28,7 @@ class Manifest:
     weights_sha256: str = ""
 
     @classmethod
-    def read(cls, folder: Path, kind: str) -> "Manifest":
+    def read(cls, folder: Path, kind: str, *other_kinds: str) -> "Manifest":
         try:
             fields = json.loads((folder / "retone.json").read_bytes())
             if (version := fields.pop("format")) != FORMAT:
@@ -36,7 +36,7 @@ class Manifest:
             manifest = cls(**fields)
         except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise ModelError(f"{folder} is not a retone model: {error}") from None
-        if manifest.kind != kind:
+        if manifest.kind not in (kind, *other_kinds):
             raise ModelError(f"{folder} holds a {manifest.kind}, not a {kind}")
         return manifest
 
