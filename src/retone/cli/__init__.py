@@ -3,16 +3,21 @@
 import logging
 import sys
 
-from retone.cli import evaluate, serve, train
+from retone.cli import evaluate, prepare, serve, train, xie
 from retone.cli.commands import app
 from retone.cli.files import with_ray_address
 from retone.errors import RetoneError
 
 app.command()(serve.serve)
+train.app.command()(prepare.prepare)
+evaluate.app.command()(xie.xie)
 app.add_typer(train.app, name="train")
 app.add_typer(evaluate.app, name="eval")
 
-_TRAIN_EXTRA = {"accelerate", "peft", "scipy", "sklearn", "torch", "transformers"}
+_TRAIN_EXTRA = {
+    *("accelerate", "peft", "scipy", "sklearn", "torch", "transformers"),
+    *("matplotlib", "nltk", "rouge_score", "sacrebleu"),
+}
 
 
 def main() -> None:
@@ -27,7 +32,7 @@ def main() -> None:
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except ModuleNotFoundError as error:
-        if error.name not in _TRAIN_EXTRA:
+        if (error.name or "").partition(".")[0] not in _TRAIN_EXTRA:
             raise
         _fail('this needs the train extra: run `pip install ".[train]"` in retone\'s folder')
 

@@ -42,6 +42,7 @@ def detect(
     context: Context,
     text: o.Text = None,
     json: o.Json = False,
+    detector: o.Detector = None,
     device: o.Device = "cpu",
     input_file: o.Input = None,
     output: o.Output = None,
@@ -76,6 +77,7 @@ def soften(
     graph: o.GraphName = "default",
     engine: o.EngineName = "neural",
     model: o.Model = None,
+    detector: o.Detector = None,
     llm_url: o.LlmUrl = None,
     llm_model: o.LlmModel = None,
     seed: o.Seed = 0,
@@ -114,6 +116,7 @@ def rewrite(
     graph: o.GraphName = "default",
     engine: o.EngineName = "neural",
     model: o.Model = None,
+    detector: o.Detector = None,
     llm_url: o.LlmUrl = None,
     llm_model: o.LlmModel = None,
     seed: o.Seed = 0,
@@ -161,6 +164,7 @@ def ladder(
     graph: o.GraphName = "default",
     engine: o.EngineName = "neural",
     model: o.Model = None,
+    detector: o.Detector = None,
     llm_url: o.LlmUrl = None,
     llm_model: o.LlmModel = None,
     seed: o.Seed = 0,
@@ -186,13 +190,13 @@ def show_graph(
 
 
 @app.command()
-def download(model: o.Model = None) -> None:
+def download(model: o.Model = None, detector: o.Detector = None) -> None:
     """Fetch and convert the models now, or check and repair them."""
     from retone.models.folder import Manifest
     from retone.models.store import converted
 
     for kind in ("detector", "critic", "rewriter"):
-        folder = model if model and kind == "rewriter" else SHIPPED / kind
+        folder = {"rewriter": model, "detector": detector}.get(kind) or SHIPPED / kind
         show.write(f"{kind}: {converted(folder, Manifest.read(folder, kind), repair=True)}")
 
 

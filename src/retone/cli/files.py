@@ -49,7 +49,8 @@ def ran_on_file(context: Context, run: Run, requests: Sequence[Request] = (Reque
 
 def _settings(options: dict[str, Any]) -> dict[str, object]:
     """Every other option counts, and so does what the models and the graph file hold."""
-    folders = [*sorted(SHIPPED.iterdir()), *map(Path, filter(None, [options.get("model")]))]
+    own = filter(None, (options.get("model"), options.get("detector")))
+    folders = [*sorted(SHIPPED.iterdir()), *map(Path, own)]
     manifests = [path.read_bytes() for folder in folders for path in folder.glob("retone.json")]
     named = {f"--{name.strip('_').replace('_', '-')}": value for name, value in options.items()}
     return named | {

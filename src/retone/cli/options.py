@@ -28,6 +28,9 @@ EngineName = Annotated[str, Option(help="What proposes: neural or llm.", rich_he
 Model = Annotated[
     Path | None, Option(metavar="DIR", help="A rewriter that you trained.", rich_help_panel=_ENGINE)
 ]
+Detector = Annotated[
+    Path | None, Option(metavar="DIR", help="A detector that you trained.", rich_help_panel=_ENGINE)
+]
 LlmUrl = Annotated[
     str | None,
     Option(
@@ -73,5 +76,5 @@ Data = Annotated[
 
 def tone(context: Context) -> Retone:
     """The `Retone` that a command's options describe."""
-    names = ("engine", "model", "graph", "seed", "device", "llm_url", "llm_model")
+    names = ("engine", "model", "detector", "graph", "seed", "device", "llm_url", "llm_model")
     return Retone(**{name: context.params[name] for name in names if name in context.params})

@@ -25,6 +25,7 @@ def serve(
     graph: o.GraphName = "default",
     engine: o.EngineName = "neural",
     model: o.Model = None,
+    detector: o.Detector = None,
     llm_url: o.LlmUrl = None,
     llm_model: o.LlmModel = None,
     seed: o.Seed = 0,

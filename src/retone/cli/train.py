@@ -1,11 +1,13 @@
-"""`retone train`: rebuilds each model from the corpus and the public data."""
+"""`retone train`: rebuilds each model from the corpus, or teaches it a user's own file."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option, Typer
 
+from retone.cli import options as o
 from retone.cli.options import Data
+from retone.errors import InputError
 
 app = Typer(no_args_is_help=True, help="Train a model. The same command resumes after a kill.")
 
@@ -15,28 +17,61 @@ Epochs = Annotated[float, Option(min=0.001)]
 BatchSize = Annotated[int, Option(min=1)]
 StartFrom = Annotated[Path | None, Option(help="A trained model to go on from.")]
 
-Base = Annotated[str | None, Option(help="Another BART model, by hub name or folder.")]
+Base = Annotated[str | None, Option(help="A BART or T5 model, by hub name or folder.")]
+MaybeData = Annotated[
+    Path | None, Option(exists=True, file_okay=False, help="To rebuild: the public data sets.")
+]
+MaybeCorpus = Annotated[Path, Option(help="To rebuild: the project's corpus.")]
+MaybeEpochs = Annotated[float | None, Option(min=0.001)]
+MaybeBatchSize = Annotated[int | None, Option(min=1)]
+LearningRate = Annotated[float | None, Option(min=1e-9)]
 
 _CORPUS = Path("corpus")
 
 
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _data_alone(data: Path | None, corpus: Path, own: Path | None, option: str) -> Path:
+    if own or not data:
+        raise InputError(f"give either {option} FILE, or --data to rebuild from the corpus")
+    if not corpus.is_dir():
+        raise InputError(f"the corpus {corpus} is not a folder")
+    return data
+
+
 @app.command()
 def rewriter(
-    data: Data,
     output: Output,
-    corpus: Corpus = _CORPUS,
+    pairs: Annotated[
+        Path | None, Option(metavar="FILE", help="Your rows of source and target.")
+    ] = None,
+    data: MaybeData = None,
+    corpus: MaybeCorpus = _CORPUS,
     base: Base = None,
+    full: Annotated[bool, Option("--full", help="Train every weight, not LoRA.")] = False,
     share: Annotated[float, Option(min=0, max=1, help="How much of the corpus to use.")] = 1,
-    epochs: Epochs = 2,
-    batch_size: BatchSize = 128,
+    epochs: MaybeEpochs = None,
+    batch_size: MaybeBatchSize = None,
+    learning_rate: LearningRate = None,
     start_from: StartFrom = None,
+    encoding: o.Encoding = "utf-8",
     seed: int = 0,
 ) -> None:
     """Train the model that proposes rewrites."""
+    chosen = _given(epochs=epochs, batch_size=batch_size, learning_rate=learning_rate)
+    if pairs and not data:
+        from retone.training.own_pairs import train_on_pairs
+
+        train_on_pairs(pairs, output, base, start_from, encoding, full=full, seed=seed, **chosen)
+        return
+    data = _data_alone(data, corpus, pairs, "--pairs")
+
     from retone.training.loop import BART, Settings, pinned
     from retone.training.rewriter import train_rewriter
 
-    settings = Settings(output, epochs, batch_size, seed=seed, start_from=start_from)
+    settings = Settings(output, seed=seed, start_from=start_from, full=full, **chosen)
     train_rewriter(corpus, data, settings, pinned(base) if base else BART, share)
 
 
@@ -60,21 +95,33 @@ def preferences(
 
 @app.command()
 def detector(
-    data: Data,
     output: Output,
-    corpus: Corpus = _CORPUS,
-    epochs: Epochs = 3,
-    batch_size: BatchSize = 128,
+    labels: Annotated[
+        Path | None, Option(metavar="FILE", help="Your rows of text and label.")
+    ] = None,
+    data: MaybeData = None,
+    corpus: MaybeCorpus = _CORPUS,
+    epochs: MaybeEpochs = None,
+    batch_size: MaybeBatchSize = None,
+    learning_rate: LearningRate = None,
     start_from: StartFrom = None,
+    encoding: o.Encoding = "utf-8",
     seed: int = 0,
 ) -> None:
     """Train the model that reads emotion, intensity, hostility and danger."""
+    chosen = _given(epochs=epochs, batch_size=batch_size, learning_rate=learning_rate)
+    if labels and not data:
+        from retone.training.own_labels import train_on_labels
+
+        train_on_labels(labels, output, start_from, encoding, seed=seed, **chosen)
+        return
+    data = _data_alone(data, corpus, labels, "--labels")
+
     from retone.training.detector import train_detector
     from retone.training.loop import Settings
 
-    train_detector(
-        corpus, data, Settings(output, epochs, batch_size, seed=seed, start_from=start_from)
-    )
+    chosen = {"epochs": 3} | chosen
+    train_detector(corpus, data, Settings(output, seed=seed, start_from=start_from, **chosen))
 
 
 @app.command()

@@ -12,6 +12,7 @@ from safetensors import safe_open
 from safetensors.numpy import save_file
 
 from retone.errors import ModelError
+from retone.models.convert_t5 import T5, T5Builder
 from retone.models.folder import Floats
 from retone.models.onnx_builder import Builder
 
@@ -21,6 +22,7 @@ NEXT_TOKENS = 6
 _FLOAT, _INT = TensorProto.FLOAT, TensorProto.INT64
 # RoBERTa and BART keep their first two position embeddings for padding.
 _FIRST_POSITION = 2
+_HEAD_COUNTS = ("num_attention_heads", "decoder_attention_heads", "num_heads")
 
 
 def convert(base: Path, trained: Mapping[str, Floats], output: Path) -> None:
@@ -30,7 +32,7 @@ def convert(base: Path, trained: Mapping[str, Floats], output: Path) -> None:
     shutil.copyfile(base / "tokenizer.json", output / "tokenizer.json")
     if head := {name: array for name, array in trained.items() if "head." in name}:
         save_file(head, output / "heads.safetensors")
-    heads = config.get("num_attention_heads") or config["decoder_attention_heads"]
+    heads = next(config[key] for key in _HEAD_COUNTS if key in config)
     size = config.get("hidden_size") or config["d_model"]
     with safe_open(base / "model.safetensors", "numpy") as checkpoint:
         names = {_plain_name(name): name for name in checkpoint.keys()}  # noqa: SIM118
@@ -44,9 +46,10 @@ def convert(base: Path, trained: Mapping[str, Floats], output: Path) -> None:
                 return trained[name]
             return np.asarray(checkpoint.get_tensor(names[name]), dtype=np.float32)
 
+        builder = T5Builder if config["model_type"] == "t5" else Builder
         for name, build in _GRAPHS[config["model_type"]].items():
             with (output / f"{name}.data").open("wb") as data:
-                graph = Builder(weight, trained, heads, size, data)
+                graph = builder(weight, trained, heads, size, data)
                 build(graph, config)
                 graph.save(output / f"{name}.onnx")
 
@@ -116,11 +119,6 @@ def _bart_encoder(graph: Builder, config: Config) -> None:
 
 def _bart_decoder(graph: Builder, config: Config) -> None:
     """Reads the tokens of many candidates as one row; `mask` says which tokens each may see."""
-
-    def memory(name: str, index: int) -> list[str]:
-        shape = (1, graph.heads, name, graph.head_size)
-        return [graph.input(f"{name}_{2 * index + half}", _FLOAT, *shape) for half in (0, 1)]
-
     x = _bart_start(graph, "decoder")
     mask = graph.input("mask", _FLOAT, "tokens", "visible")
     past_and_new = graph.input("lengths", _INT, 2)
@@ -129,20 +127,16 @@ def _bart_decoder(graph: Builder, config: Config) -> None:
         layer = f"decoder.layers.{index}"
         queries, keys, values = _bart_heads(graph, x, f"{layer}.self_attn", "qkv")
         remembered += [keys, values]
-        # Past and new are scored apart, so that the past is never copied.
-        past_keys, past_values = memory("past", index)
-        scores = [graph.affinity(queries, past_keys), graph.affinity(queries, keys)]
-        shares = graph.op("Softmax", graph.op("Add", graph.op("Concat", *scores, axis=-1), mask))
-        on_past, on_new = graph.ops("Split", 2, shares, past_and_new, axis=-1)
-        heads = graph.op(
-            "Add", graph.op("MatMul", on_past, past_values), graph.op("MatMul", on_new, values)
-        )
+        heads = graph.attend_with_past(queries, keys, values, index, mask, past_and_new)
         x = _bart_close(graph, heads, x, f"{layer}.self_attn")
         (queries,) = _bart_heads(graph, x, f"{layer}.encoder_attn", "q")
-        heads = graph.attend(queries, *memory("prompt", index))
+        heads = graph.attend(queries, *graph.memory("prompt", index))
         x = _bart_feed_forward(graph, _bart_close(graph, heads, x, f"{layer}.encoder_attn"), layer)
     spread = np.abs(graph.weight(f"{layer}.final_layer_norm.weight")) * 4
-    logits = graph.project(x, graph.weight("shared.weight"), spread)
+    _end_decoder(graph, graph.project(x, graph.weight("shared.weight"), spread), remembered)
+
+
+def _end_decoder(graph: Builder, logits: str, remembered: list[str]) -> None:
     best, tokens = graph.ops("TopK", 2, graph.op("LogSoftmax", logits), np.array([NEXT_TOKENS]))
     graph.output("log_probs", best)
     graph.output("next_tokens", tokens, _INT)
@@ -153,4 +147,8 @@ _GRAPHS: dict[str, dict[str, Callable[[Builder, Config], None]]] = {
     "roberta": {"encoder": _roberta},
     "bert": {"encoder": _roberta},
     "bart": {"encoder": _bart_encoder, "decoder": _bart_decoder},
+    "t5": {
+        "encoder": lambda graph, config: T5(graph, config).encoder(),
+        "decoder": lambda graph, config: _end_decoder(graph, *T5(graph, config).decoder()),
+    },
 }

@@ -141,6 +141,23 @@ class Builder:
     def attend(self, queries: str, keys: str, values: str) -> str:
         return self.op("MatMul", self.op("Softmax", self.affinity(queries, keys)), values)
 
+    def memory(self, name: str, layer: int) -> list[str]:
+        """The inputs that hold a decoder layer's keys and values."""
+        shape = (1, self.heads, name, self.head_size)
+        return [self.input(f"{name}_{2 * layer + i}", TensorProto.FLOAT, *shape) for i in (0, 1)]
+
+    def attend_with_past(
+        self, queries: str, keys: str, values: str, layer: int, mask: str, past_and_new: str
+    ) -> str:
+        """Past and new are scored apart, so that the past is never copied."""
+        past_keys, past_values = self.memory("past", layer)
+        scores = [self.affinity(queries, past_keys), self.affinity(queries, keys)]
+        shares = self.op("Softmax", self.op("Add", self.op("Concat", *scores, axis=-1), mask))
+        on_past, on_new = self.ops("Split", 2, shares, past_and_new, axis=-1)
+        return self.op(
+            "Add", self.op("MatMul", on_past, past_values), self.op("MatMul", on_new, values)
+        )
+
     def close_attention(self, heads: str, x: str, output: str, norm: str) -> str:
         joined = self.op("Transpose", heads, perm=[0, 2, 1, 3])
         return self.norm(

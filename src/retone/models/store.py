@@ -116,3 +116,9 @@ def _download(manifest: Manifest, afresh: bool) -> Path:
             f"({type(error).__name__})"
         ) from None
     return Path(paths[0]).parent
+
+
+def architecture(manifest: Manifest) -> str:
+    """The base's model type. Fetches the base, and so shows that conversion will find its files."""
+    config = json.loads((_base_folder(manifest, afresh=False) / "config.json").read_bytes())
+    return str(config.get("model_type"))

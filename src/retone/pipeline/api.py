@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from retone.emotions import NEUTRAL, parse_emotion
 from retone.engines.base import Engine
-from retone.errors import InputError
+from retone.errors import InputError, ModelError
 from retone.graph import Graph
 from retone.pipeline.assemble import assemble, refusal
 from retone.pipeline.choose import Choice, Chooser
@@ -32,6 +32,7 @@ class Retone:
     Args:
         engine: an engine's name, or any object with `Engine.propose`.
         model: a folder that `retone train rewriter` wrote, in place of the shipped rewriter.
+        detector: likewise, one that `retone train detector` wrote.
         graph: "default", "xie", a graph file or a `Graph`.
         seed: for engines that sample. The neural engine does not.
         device: "cpu" or "cuda".
@@ -43,6 +44,7 @@ class Retone:
         engine: str | Engine = "neural",
         *,
         model: str | PathLike[str] | None = None,
+        detector: str | PathLike[str] | None = None,
         graph: str | PathLike[str] | Graph = "default",
         seed: int = 0,
         device: str = "cpu",
@@ -62,10 +64,13 @@ class Retone:
         self.graph = graph if isinstance(graph, Graph) else Graph.load(graph)
         self._engine, self._seed, self._device = engine, seed, device
         self._model = SHIPPED / "rewriter" if model is None else Path(model)
-        if model is not None:
+        self._detector_folder = SHIPPED / "detector" if detector is None else Path(detector)
+        if model is not None or detector is not None:
             from retone.models.folder import Manifest
 
             Manifest.read(self._model, "rewriter")
+            if not Manifest.read(self._detector_folder, "detector").thresholds.get("hostile"):
+                raise ModelError(f"{detector} lacks thresholds: copy in the shipped detector's")
 
     def load(self) -> None:
         """Load the models now. After this, threads may share the object."""
@@ -202,7 +207,7 @@ class Retone:
     def _detector(self) -> "Detector":
         from retone.models.detector import Detector
 
-        return Detector(SHIPPED / "detector", self._device)
+        return Detector(self._detector_folder, self._device)
 
     @cached_property
     def _chooser(self) -> Chooser:

@@ -110,6 +110,12 @@ class Classifier(torch.nn.Module):
 def train_classifier(
     manifest: Manifest, examples: Sequence[Example], settings: loop.Settings
 ) -> None:
+    loop.save(*fit_classifier(manifest, examples, settings), manifest, settings.output)
+
+
+def fit_classifier(
+    manifest: Manifest, examples: Sequence[Example], settings: loop.Settings
+) -> tuple[Classifier, list[loop.Batch]]:
     set_seed(settings.seed)
     model = Classifier(manifest, settings.rank)
     if settings.start_from:
@@ -121,4 +127,4 @@ def train_classifier(
         examples, lambda example: tokens[example.text], model.collate, settings.batch_size
     )
     loop.fit(model, batches, settings)
-    loop.save(model, batches, manifest, settings.output)
+    return model, batches

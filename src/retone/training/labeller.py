@@ -12,18 +12,19 @@ from tqdm import tqdm
 from retone.emotions import EMOTIONS
 from retone.models.classifier import Classifier
 from retone.models.folder import Manifest
+from retone.models.store import cache_root
 
 THRESHOLD = 0.5
 _CHUNK = 256
 
 
 class Labeller:
-    """`model` is a detector's or a judge's folder. What it has scored is kept in `folder`."""
+    """`model` is a detector's or a judge's folder. The cache holds hashes, and no text."""
 
-    def __init__(self, model: Path, folder: Path, threshold: float = THRESHOLD) -> None:
+    def __init__(self, model: Path, threshold: float = THRESHOLD) -> None:
         self._model, self._threshold = model, threshold
         self.manifest = Manifest.read(model, "detector", "judge")
-        self._cache = folder / "labels-1.sqlite"  # the number is the format's version
+        self._cache = cache_root() / "labels-1.sqlite"  # the number is the format's version
 
     @cached_property
     def _classifier(self) -> Classifier:
@@ -32,7 +33,8 @@ class Labeller:
     def label(self, texts: Sequence[str]) -> list[str | None]:
         """Each text's top label, or None if its score is not above the threshold."""
         keys = {text: self._key(text) for text in texts}
-        with closing(sqlite3.connect(self._cache)) as cache:
+        self._cache.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(self._cache, timeout=60)) as cache:
             cache.execute("create table if not exists top (key primary key, emotion, score)")
             known = {key: rest for key, *rest in cache.execute("select * from top")}
             # Texts of like length fill the classifier's batches.

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import torch
+from accelerate import PartialState
 from huggingface_hub import hf_hub_download
 from peft import LoraConfig, inject_adapter_in_model
 from peft.tuners.lora import Linear as LoraLinear
@@ -27,6 +29,7 @@ ROBERTA = ("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
 BERT = ("google-bert/bert-base-cased", "cd5ef92a9fb2f889e972770a36d4ed042daf221e")
 BART = ("facebook/bart-large-cnn", "37f520fa929c961707657b28798b30c003dd100b")
 
+_FP16 = torch.finfo(torch.float16).max  # ranges are stored in it, and T5's can be larger
 _LAYER = r".*coder\.(layers?|block)\.\d+"
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
@@ -46,6 +49,7 @@ class Settings:
     seed: int = 0
     start_from: Path | None = None
     top_layers: int | None = None  # train only these, which spares a CPU their backward pass
+    full: bool = False  # train the base's own weights, in place of the adapters
 
     def __post_init__(self) -> None:
         if (self.output / "retone.json").exists():
@@ -65,7 +69,7 @@ def autocast() -> torch.autocast:
 
 def add_adapters(network: torch.nn.Module, rank: int) -> None:
     """Alpha equals the rank, so that merging is `weight + B @ A`."""
-    layers = r".*layers?\.\d+\..*(query|key|value|dense|_proj|fc1|fc2)"
+    layers = r".*layers?\.\d+\..*(query|key|value|dense|_proj|fc1|fc2|\.([qkvo]|w[io](_\d)?))"
     inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=layers), network)
     for module in network.modules():
         if isinstance(module, LoraLinear):
@@ -101,7 +105,7 @@ class _AdapterTrainer(Trainer):
 def _only_top_layers(model: torch.nn.Module, count: int | None) -> Iterator[None]:
     """Freezes the adapters of all but the last layers. A decoder lies above its encoder."""
     layers = [m for name, m in model.named_modules() if re.fullmatch(_LAYER, name)]
-    below = layers[:-count] if count else []
+    below = [] if count is None else layers[: max(0, len(layers) - count)]
     frozen = [m for layer in below for m in layer.modules() if isinstance(m, LoraLinear)]
     trained = [p for module in frozen for p in module.parameters() if p.requires_grad]
     for module in frozen:
@@ -135,6 +139,11 @@ def fit(model: torch.nn.Module, batches: list[Batch], settings: Settings) -> Non
         report_to="none",
         seed=settings.seed,
     )
+    # Several GPUs take a process each. In one process they would be dealt batches they drop.
+    arguments._n_gpu = min(arguments.n_gpu, 1)
+    if settings.full:
+        for name, parameter in model.named_parameters():
+            parameter.requires_grad_(".lora_" not in name)
     with _only_top_layers(model, settings.top_layers):
         trainer = _AdapterTrainer(model, arguments, lambda batch: batch[0], batches)
         trainer.train(resume_from_checkpoint=get_last_checkpoint(str(checkpoints)))
@@ -144,22 +153,37 @@ def fit(model: torch.nn.Module, batches: list[Batch], settings: Settings) -> Non
 def _stored_name(name: str) -> str:
     for wrapper in ("network.", "model."):
         name = name.removeprefix(wrapper)
-    return name.replace(".default.weight", "")
+    return name.replace(".default.weight", "").replace(".base_layer", "")
 
 
 def load_trained(model: torch.nn.Module, folder: Path, kind: str) -> None:
     weights = read_weights(folder, Manifest.read(folder, kind))
     for name, parameter in model.named_parameters():
-        if parameter.requires_grad:
-            parameter.data.copy_(torch.from_numpy(weights[_stored_name(name)]))
+        # A base that was fine-tuned in full stays trainable, and so is saved again.
+        if parameter.requires_grad or _stored_name(name) in weights:
+            parameter.requires_grad_().data.copy_(torch.from_numpy(weights[_stored_name(name)]))
 
 
-def save(model: torch.nn.Module, batches: list[Batch], manifest: Manifest, folder: Path) -> None:
-    weights = _input_ranges(model, batches[:: max(1, len(batches) // 12)])
+def save(
+    model: torch.nn.Module,
+    batches: list[Batch],
+    manifest: Manifest,
+    folder: Path,
+    ranges_from: Path | None = None,
+) -> None:
+    """`ranges_from` is an earlier model, which saw more kinds of text than `batches` hold."""
+    if not PartialState().is_main_process:
+        return
+    if ranges_from:
+        earlier = read_weights(ranges_from, Manifest.read(ranges_from, manifest.kind))
+        weights = {name: array for name, array in earlier.items() if name.endswith("_range")}
+    else:
+        weights = _input_ranges(model, batches[:: max(1, len(batches) // 12)])
     for name, parameter in model.named_parameters():
-        if parameter.requires_grad:
+        if parameter.requires_grad or ".lora_" in name:
             weights[_stored_name(name)] = parameter.detach().float().cpu().numpy()
     replace(manifest, weights_sha256=write_weights(folder, weights)).write(folder)
+    shutil.rmtree(folder / "checkpoints", ignore_errors=True)
 
 
 def write_report(folder: Path, report: dict[str, Any]) -> None:
@@ -172,7 +196,7 @@ def _input_ranges(model: torch.nn.Module, batches: list[Batch]) -> dict[str, Flo
 
     def recorder(name: str) -> Callable[..., None]:
         def record(_: torch.nn.Module, inputs: tuple[torch.Tensor]) -> None:
-            peak = inputs[0].abs().flatten(0, -2).amax(0).float().cpu().numpy()
+            peak = inputs[0].abs().flatten(0, -2).amax(0).float().clamp(max=_FP16).cpu().numpy()
             ranges[name] = np.maximum(peak, ranges.get(name, peak))
 
         return record

@@ -4,9 +4,7 @@ import hashlib
 import random
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import TypeVar
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -14,30 +12,12 @@ from scipy.sparse.csgraph import connected_components
 
 from retone.emotions import NEUTRAL
 from retone.graph import Graph
+from retone.training.funnel import Funnel
 from retone.training.labeller import Labeller
 from retone.training.paraphrases import Paraphrase
 from retone.training.tables import MAX_CHARACTERS, PairRow
 
 TEST_SHARE = 0.25
-Item = TypeVar("Item")
-
-
-@dataclass
-class Funnel:
-    """How many pairs were read, and how many each step dropped."""
-
-    read: int
-    dropped: dict[str, int] = field(default_factory=dict)
-
-    def drop(self, step: str, items: Sequence[Item], bad: Callable[[Item], object]) -> list[Item]:
-        kept = [item for item in items if not bad(item)]
-        self.dropped[step] = self.dropped.get(step, 0) + len(items) - len(kept)
-        return kept
-
-    def __str__(self) -> str:
-        steps = ", ".join(f"{count:,} {step}" for step, count in self.dropped.items() if count)
-        left = self.read - sum(self.dropped.values())
-        return f"of {self.read:,} pairs {left:,} are left" + f"; dropped: {steps}" * bool(steps)
 
 
 def wording(text: str) -> str:

@@ -10,6 +10,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, set_seed
 from retone.emotions import CALM, NEUTRAL
 from retone.models.folder import Manifest
 from retone.models.prompts import OPENING, rewriter_prompt
+from retone.models.t5_text import T5Text, is_t5
 from retone.training import loop
 from retone.training.corpus import read_sets
 from retone.training.marks import is_held_out, place, read_marked
@@ -28,8 +29,9 @@ class Rewriter(torch.nn.Module):
         self.network = AutoModelForSeq2SeqLM.from_pretrained(
             manifest.base, revision=manifest.revision, attn_implementation=loop.ATTENTION
         )
+        self.is_t5 = is_t5(self.tokenizer.backend_tokenizer)
         # With dropout, BART-large's decoder learns to lean on the noise, and fails without it.
-        for module in self.network.get_decoder().modules():
+        for module in () if self.is_t5 else self.network.get_decoder().modules():
             if isinstance(getattr(module, "dropout", None), float):
                 module.dropout = 0.0
         loop.add_adapters(self.network, rank)
@@ -42,17 +44,25 @@ class Rewriter(torch.nn.Module):
 
     def collate(self, examples: Sequence[Prompted]) -> loop.Batch:
         prompts = self.tokenizer([p for p, _ in examples], padding=True, return_tensors="pt")
-        outputs = [f"{OPENING} {text}" for _, text in examples]
+        outputs = [text if self.is_t5 else f"{OPENING} {text}" for _, text in examples]
         texts = self.tokenizer(outputs, padding=True, return_tensors="pt")
         labels = texts["input_ids"].masked_fill(texts["attention_mask"] == 0, _IGNORED)
         written = self.network.prepare_decoder_input_ids_from_labels(labels)
-        labels[:, :2] = _IGNORED  # the start token and the opening are given, not predicted
+        if not self.is_t5:
+            labels[:, :2] = _IGNORED  # the start token and the opening are given, not predicted
         ids, mask = prompts["input_ids"], prompts["attention_mask"]
         return {"ids": ids, "mask": mask, "written": written, "labels": labels}
 
     def batches(self, pairs: Sequence[Pair], size: int, rng: random.Random) -> list[loop.Batch]:
-        examples = [(_prompt(pair, rng), pair.target.text) for pair in pairs]
+        examples = [self._prompted(pair, rng) for pair in pairs]
         return loop.batches_by_length(examples, lambda e: len(e[0] + e[1]), self.collate, size)
+
+    def _prompted(self, pair: Pair, rng: random.Random) -> Prompted:
+        if not self.is_t5:
+            return _prompt(pair, rng), pair.target.text
+        source = T5Text(self.tokenizer.backend_tokenizer, pair.source.text)
+        prompt = source.prompt(pair.source.emotion, pair.target.emotion)
+        return prompt, source.hide(pair.target.text)
 
 
 def _prompt(pair: Pair, rng: random.Random) -> str:
@@ -63,6 +73,18 @@ def _prompt(pair: Pair, rng: random.Random) -> str:
     return rewriter_prompt(pair.source.text, source, pair.target.emotion, intensity)
 
 
+def fit_rewriter(
+    manifest: Manifest, pairs: Sequence[Pair], settings: loop.Settings, rng: random.Random
+) -> tuple[Rewriter, list[loop.Batch]]:
+    set_seed(settings.seed)
+    model = Rewriter(manifest, settings.rank)
+    if settings.start_from:
+        loop.load_trained(model, settings.start_from, manifest.kind)
+    batches = model.batches(pairs, settings.batch_size, rng)
+    loop.fit(model, batches, settings)
+    return model, batches
+
+
 def train_rewriter(
     corpus: Path,
     data: Path,
@@ -71,7 +93,6 @@ def train_rewriter(
     share: float = 1,
 ) -> None:
     """`share` trains on part of the corpus, for the learning curve."""
-    set_seed(settings.seed)
     rng = random.Random(settings.seed)
     sets = read_sets(corpus, data)
     held_out = [message for message in sets if is_held_out(message.key)]
@@ -82,11 +103,7 @@ def train_rewriter(
     pairs = draw_pairs(used, rng) + extra[: int(len(extra) * share)]
 
     manifest = Manifest("rewriter", *base)
-    model = Rewriter(manifest, settings.rank)
-    if settings.start_from:
-        loop.load_trained(model, settings.start_from, manifest.kind)
-    batches = model.batches(pairs, settings.batch_size, rng)
-    loop.fit(model, batches, settings)
+    model, batches = fit_rewriter(manifest, pairs, settings, rng)
     loop.save(model, batches, manifest, settings.output)
 
     checks = [Pair(m.original, rewrite) for m in held_out for rewrite in m.rewrites]
