@@ -24,8 +24,9 @@ from retone.training.workplace import claim
 if TYPE_CHECKING:
     from retone.training.loop import Settings
 
-# A few hundred pairs, on top of a trained rewriter; and the paper's epochs and batch on a base.
-CONTINUING = {"epochs": 2, "batch_size": 6, "learning_rate": 3e-4}
+# For a few hundred pairs. A style lies in what is written, so only the decoder's layers learn.
+CONTINUING = {"epochs": 2, "batch_size": 8, "learning_rate": 3e-4, "top_layers": 12}
+# The paper's epochs and batch size.
 FROM_BASE = {"epochs": 3, "batch_size": 6, "learning_rate": 1e-3}
 _FULL_RATES = {"bart": 2e-5, "t5": 3e-4}
 
@@ -74,8 +75,10 @@ def on_base(base: str) -> Manifest:
 def with_defaults(
     chosen: dict[str, Any], defaults: dict[str, Any], manifest: Manifest
 ) -> dict[str, Any]:
-    gentler = {"learning_rate": _FULL_RATES[architecture(manifest)]} if chosen["full"] else {}
-    return defaults | gentler | chosen
+    if chosen["full"]:
+        rate = _FULL_RATES[architecture(manifest)]
+        return defaults | {"learning_rate": rate, "top_layers": None} | chosen
+    return defaults | chosen
 
 
 def train_on(pairs: Sequence[Pair], manifest: Manifest, settings: "Settings") -> None:
