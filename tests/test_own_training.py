@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from functools import wraps
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,12 @@ from huggingface_hub import hf_hub_download
 from hypothesis import given
 from hypothesis import strategies as st
 from small_models import T5_SMALL, tiny_t5
+from transformers.models.t5.modeling_t5 import T5Attention
 
 from retone import InputError, Retone
 from retone.engines.base import Goal
 from retone.engines.neural import NeuralEngine
+from retone.models.convert_t5 import _by_offset
 from retone.models.detector import Detector
 from retone.models.folder import Manifest, read_weights
 from retone.models.rewriter import Decoding, Rewriter, Run
@@ -46,7 +49,7 @@ def python(code):
     return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
 
 
-def assert_int8_agrees_with_transformers(folder, tolerance):
+def assert_int8_agrees_with_transformers(folder):
     """Over two passes and two branches, so that the memory and the mask both count."""
     reference = rewriter.Rewriter(Manifest.read(folder, "rewriter")).eval()
     loop.load_trained(reference, folder, "rewriter")
@@ -61,17 +64,17 @@ def assert_int8_agrees_with_transformers(folder, tolerance):
     decoding.keep(0, 3)
     _, second = decoding.read([Run([], tokens[:2]), Run(decoding.keep(1, 9), tokens[9:])])
     errors = [
-        abs(log_prob - float(expected[token]))
-        for choices, expected in zip(first + second, logits[0].log_softmax(-1), strict=True)
-        for token, log_prob in choices
+        sum(abs(np.exp(log_prob) - float(expected[token])) for token, log_prob in choices)
+        for choices, expected in zip(first + second, logits[0].softmax(-1), strict=True)
     ]
-    assert np.mean(errors) < tolerance
+    assert np.mean(errors) < 0.12  # positions that are off by one give 0.25
 
 
 def test_t5_resumes_after_a_kill_and_then_runs_without_torch(pairs, tmp_path, monkeypatch):
     folder, settings = tmp_path / "model", {"epochs": 20, "learning_rate": 4e-3}
     forward, steps = rewriter.Rewriter.forward, []
 
+    @wraps(forward)
     def dying(model, **batch):
         steps.append(model.training)
         if len(steps) == 11:
@@ -88,7 +91,7 @@ def test_t5_resumes_after_a_kill_and_then_runs_without_torch(pairs, tmp_path, mo
     assert "anger to calm (1)" in (folder / "README.md").read_text()
     assert not (folder / "checkpoints").exists()
 
-    assert_int8_agrees_with_transformers(folder, tolerance=0.25)
+    assert_int8_agrees_with_transformers(folder)
     done = python(
         "import sys; sys.modules['torch'] = None; from pathlib import Path\n"
         "from retone.engines.neural import Goal, NeuralEngine\n"
@@ -100,8 +103,8 @@ def test_t5_resumes_after_a_kill_and_then_runs_without_torch(pairs, tmp_path, mo
 
 def test_full_fine_tuning_is_stored_whole_and_can_be_continued(pairs, tmp_path):
     base, full, more = tiny_t5(tmp_path / "base"), tmp_path / "full", tmp_path / "more"
-    train(pairs, full, base, full=True, epochs=30, learning_rate=1e-2)
-    assert_int8_agrees_with_transformers(full, tolerance=0.1)
+    train(pairs, full, base, full=True, epochs=60, learning_rate=0.05)
+    assert_int8_agrees_with_transformers(full)
     train(pairs, more, start=full, epochs=1, learning_rate=1e-6)
     assert next(NeuralEngine(more).propose(SOURCE, Goal("anger", "calm")))[0].text == TARGET
 
@@ -135,6 +138,12 @@ def test_a_detector_learns_its_labels_and_keeps_every_other_score(tmp_path):
     assert before[0].emotion != "fear"
     for output in before[1].raw.text.keys() - {"fear", "neutral"}:
         assert after[1][output] == pytest.approx(before[1][output], abs=0.02)
+
+
+@pytest.mark.parametrize("both_ways", [True, False])
+def test_every_offset_gets_the_bucket_that_transformers_gives_it(both_ways):
+    expected = T5Attention._relative_position_bucket(torch.arange(-128, 129), both_ways)
+    assert _by_offset(np.arange(32), 128, both_ways=both_ways).tolist() == expected.tolist()
 
 
 @pytest.fixture(scope="module")

@@ -68,7 +68,8 @@ class T5:
             (queries,) = self._heads(x, f"{part}.1", "EncDecAttention", "q")
             heads = graph.attend(queries, *graph.memory("prompt", index))
             x = self._feed_forward(self._close(heads, x, f"{part}.1.EncDecAttention"), f"{part}.2")
-        if self._config.get("tie_word_embeddings", True):
+        # The original T5 shares its embedding with its output, which it scales. Later ones do not.
+        if self._config.get("scale_decoder_outputs", self._config.get("tie_word_embeddings", True)):
             vocabulary = graph.weight("shared.weight") * self._config["d_model"] ** -0.5
         else:
             vocabulary = graph.weight("lm_head.weight")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from retone.emotions import CALM
 from retone.errors import InputError, ModelError
-from retone.models.folder import Manifest, sha256
+from retone.models.folder import Manifest, read_weights, sha256
 from retone.models.store import architecture
 from retone.pipeline.api import SHIPPED
 from retone.text.passage import Passage
@@ -50,6 +50,7 @@ def train_on_pairs(
     else:
         start = start or SHIPPED / "rewriter"
         manifest, defaults = Manifest.read(start, "rewriter"), CONTINUING
+        chosen["full"] |= "shared.weight" in read_weights(start, manifest)  # as it was begun
     chosen = with_defaults(chosen, defaults, manifest)
     origin = {"base": manifest.base, "start": manifest.weights_sha256}
     claim(output, {"pairs": sha256(path), **origin, **chosen})
