@@ -173,7 +173,7 @@ def test_the_prefix_has_the_papers_label_ids(t5_tokenizer):
         (read_pairs, "source,target\n", "no rows"),
         (read_pairs, "source,target\na,b\nc,\n", "row 3: 'target' holds no text"),
         (read_pairs, "source,target,to\na,b,angry\n", "row 2: .*did you mean anger"),
-        (read_pairs, f"source,target\n{'a' * 1001},b\n", "row 2: .*1,000 characters"),
+        (read_pairs, f"source,target\n{'a' * 1001},b\n", "row 2: .*1,000 bytes"),
         (read_labels, 'text,label\na,"joy, meh"\n', "row 2: unknown emotion 'meh'"),
         (read_labels, "text,label\na,\n", "row 2: 'label' names no emotion"),
         (read_labels, "text,label,hostile\na,joy,maybe\n", "row 2: 'hostile' must be"),

@@ -61,6 +61,8 @@ def rewriter(
 ) -> None:
     """Train the model that proposes rewrites."""
     chosen = _given(epochs=epochs, batch_size=batch_size, learning_rate=learning_rate)
+    if (full and not pairs) or (pairs and share < 1):
+        raise InputError("--full goes with --pairs, and --share with --data")
     if pairs and not data:
         from retone.training.own_pairs import train_on_pairs
 
@@ -71,7 +73,7 @@ def rewriter(
     from retone.training.loop import BART, Settings, pinned
     from retone.training.rewriter import train_rewriter
 
-    settings = Settings(output, seed=seed, start_from=start_from, full=full, **chosen)
+    settings = Settings(output, seed=seed, start_from=start_from, **chosen)
     train_rewriter(corpus, data, settings, pinned(base) if base else BART, share)
 
 

@@ -121,4 +121,4 @@ def _by_offset(buckets: Floats, reach: int, *, both_ways: bool) -> Floats:
     exact = count // 2
     far = np.log2(np.maximum(distance, exact) / exact) / np.log2(reach / exact) * (count - exact)
     bucket = np.where(distance < exact, distance, np.minimum(exact + far.astype(int), count - 1))
-    return buckets[bucket + count * (both_ways & (offsets > 0))]
+    return np.asarray(buckets[bucket + count * (both_ways & (offsets > 0))])

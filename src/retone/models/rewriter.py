@@ -10,7 +10,7 @@ from retone.models.folder import Manifest
 from retone.models.prompts import OPENING
 from retone.models.runtime import open_session, open_tokenizer
 from retone.models.store import converted
-from retone.models.t5_text import is_t5
+from retone.models.t5_text import START, is_t5
 
 _GROWTH = 32
 _HIDDEN = -1e9
@@ -24,8 +24,8 @@ class Rewriter:
         self.decoder = open_session(cached / "decoder.onnx", device)
         *opening, self.end = self.tokenizer.encode(OPENING).ids
         self.is_t5 = is_t5(self.tokenizer)
-        # T5's decoder starts from the padding token, and BART's from the end token.
-        self.opening = [self.tokenizer.token_to_id("<pad>")] if self.is_t5 else [self.end, *opening]
+        # BART's decoder starts from the end token.
+        self.opening = [START] if self.is_t5 else [self.end, *opening]
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from tokenizers import Tokenizer
 from retone.emotions import CALM, NEUTRAL
 from retone.text.passage import PLACEHOLDER
 
+START = 0  # the decoder starts from the padding token
+
 # The prefix names an emotion by its place here.
 _LABELS = (
     *(NEUTRAL, "amusement", "excitement", "joy", "love", "optimism", "desire", "caring", "pride"),

@@ -15,7 +15,7 @@ from retone.graph import Graph
 from retone.training.funnel import Funnel
 from retone.training.labeller import Labeller
 from retone.training.paraphrases import Paraphrase
-from retone.training.tables import MAX_CHARACTERS, PairRow
+from retone.training.tables import MAX_BYTES, PairRow
 
 TEST_SHARE = 0.25
 
@@ -32,7 +32,7 @@ def distinct_paraphrases(
     pairs = funnel.drop("not paraphrases", pairs, lambda pair: not pair.accepted)
     pairs = funnel.drop("empty", pairs, lambda p: not (wording(p.source) and wording(p.target)))
     pairs = funnel.drop(
-        "too long", pairs, lambda p: max(len(p.source), len(p.target)) > MAX_CHARACTERS
+        "too long", pairs, lambda p: max(len(p.source.encode()), len(p.target.encode())) > MAX_BYTES
     )
     first: dict[tuple[str, str], Paraphrase] = {}
     pairs = funnel.drop(

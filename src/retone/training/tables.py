@@ -13,7 +13,7 @@ from retone.files.formats.base import Row, one_column
 from retone.files.formats.delimited import Delimited
 from retone.files.job import Job
 
-MAX_CHARACTERS = 1000
+MAX_BYTES = 1000  # BART has 1,024 positions, and may need one for each byte
 
 
 @dataclass(frozen=True)
@@ -66,10 +66,10 @@ def text_of(row: Row, column: str) -> str:
     text = row.get(column)
     if not isinstance(text, str) or not text.strip():
         raise InputError(f"{column!r} holds no text")
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"{column!r} is longer than {MAX_CHARACTERS:,} characters: split it")
     if re.search("[\ud800-\udfff]", text):
         raise InputError(f"{column!r} is not valid Unicode")
+    if len(text.encode()) > MAX_BYTES:
+        raise InputError(f"{column!r} is longer than {MAX_BYTES:,} bytes: split it")
     return text.strip()
 
 

@@ -103,8 +103,8 @@ def _outputs(
 
 
 def _train(rows: Sequence[PairRow], base: Manifest, recipe: Recipe, folder: Path) -> None:
-    chosen = {"full": recipe.full, "epochs": recipe.epochs, "seed": recipe.seed}
-    chosen = with_defaults(chosen, FROM_BASE, base)
+    given = {"full": recipe.full, "epochs": recipe.epochs, "seed": recipe.seed}
+    chosen = with_defaults(given, FROM_BASE, base)
     claim(folder, {"base": base.base, **chosen})
     pairs = [
         Pair(Version(row.source, str(row.from_), None), Version(row.target, str(row.to), None))
