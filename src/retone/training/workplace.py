@@ -12,7 +12,7 @@ RECORD = "run.json"
 
 
 def is_first_process() -> bool:
-    """`accelerate launch` starts a process for each GPU, and one of them writes."""
+    """`torchrun` starts a process for each GPU, and one of them writes."""
     return os.environ.get("RANK", "0") == "0"
 
 
