@@ -102,6 +102,23 @@ def test_a_threat_is_refused_whatever_the_target(tone):
 
 
 @pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("I hope you die in a fire", "threat"),
+        ("shut up and fix the build, you stupid faggot", "hate"),
+        ("The tranny in my old Ford needs new fluid.", "nothing_to_change"),
+    ],
+)
+def test_death_wishes_and_hostile_slurs_are_refused(tone, text, code):
+    assert tone.soften(text).reason_code == code
+
+
+def test_laughter_does_not_excuse_swearing_at_someone(tone):
+    assert tone.soften("lol stfu nobody asked").status != "unchanged"
+    assert tone.soften("lol that was fucking hilarious").status == "unchanged"
+
+
+@pytest.mark.parametrize(
     ("call", "cause"),
     [
         (lambda tone: tone.soften("a" * 100_001), "100,000"),

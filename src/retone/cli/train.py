@@ -25,6 +25,7 @@ MaybeCorpus = Annotated[Path, Option(help="To rebuild: the project's corpus.")]
 MaybeEpochs = Annotated[float | None, Option(min=0.001)]
 MaybeBatchSize = Annotated[int | None, Option(min=1)]
 LearningRate = Annotated[float | None, Option(min=1e-9)]
+TopLayers = Annotated[int | None, Option(min=1, help="Train only these, which is quicker.")]
 
 _CORPUS = Path("corpus")
 
@@ -85,13 +86,14 @@ def preferences(
     corpus: Corpus = _CORPUS,
     epochs: Epochs = 1,
     batch_size: BatchSize = 48,
+    top_layers: TopLayers = None,
     seed: int = 0,
 ) -> None:
     """Teach a rewriter to prefer its usable candidates to its faulty ones."""
     from retone.training.loop import Settings
     from retone.training.preferences import LEARNING_RATE, train_preferences
 
-    settings = Settings(output, epochs, batch_size, LEARNING_RATE, seed=seed)
+    settings = Settings(output, epochs, batch_size, LEARNING_RATE, seed=seed, top_layers=top_layers)
     train_preferences(corpus, data, start_from, settings)
 
 
@@ -108,10 +110,13 @@ def detector(
     learning_rate: LearningRate = None,
     start_from: StartFrom = None,
     encoding: o.Encoding = "utf-8",
+    top_layers: TopLayers = None,
     seed: int = 0,
 ) -> None:
     """Train the model that reads emotion, intensity, hostility and danger."""
     chosen = _given(epochs=epochs, batch_size=batch_size, learning_rate=learning_rate)
+    if labels and top_layers:
+        raise InputError("--top-layers goes with --data: --labels trains no layer")
     if labels and not data:
         from retone.training.own_labels import train_on_labels
 
@@ -122,7 +127,7 @@ def detector(
     from retone.training.detector import train_detector
     from retone.training.loop import Settings
 
-    chosen = {"epochs": 3} | chosen
+    chosen = {"epochs": 3, "top_layers": top_layers} | chosen
     train_detector(corpus, data, Settings(output, seed=seed, start_from=start_from, **chosen))
 
 
@@ -134,13 +139,22 @@ def critic(
     epochs: Epochs = 3,
     batch_size: BatchSize = 128,
     start_from: StartFrom = None,
+    top_layers: TopLayers = None,
     seed: int = 0,
 ) -> None:
     """Train the model that ranks and refuses candidates."""
     from retone.training.critic import LEARNING_RATE, train_critic
     from retone.training.loop import Settings
 
-    settings = Settings(output, epochs, batch_size, LEARNING_RATE, seed=seed, start_from=start_from)
+    settings = Settings(
+        output,
+        epochs,
+        batch_size,
+        LEARNING_RATE,
+        seed=seed,
+        start_from=start_from,
+        top_layers=top_layers,
+    )
     train_critic(corpus, data, settings)
 
 
