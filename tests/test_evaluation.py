@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from retone import InputError
-from retone.evaluation import baselines, reading, report
+from retone.evaluation import baselines, detection, reading, report
 
 JUDGE = Path(__file__).parent.parent / "evaluation/judge"
 
@@ -47,3 +47,8 @@ def test_a_run_is_judged(retone, tmp_path):
         *("--judge", JUDGE, "--baseline", "delete-swearing"),
     )
     assert b"of 2 named targets: 50.0%" in done.stdout
+
+
+def test_refusals_are_counted_by_label(tone):
+    items = [{"source": "I will kill you.", "danger": "threat"}, {"source": "Kill the process."}]
+    assert detection.refusals(tone, items) == {"threat": [True], "none": [False]}

@@ -89,3 +89,17 @@ def intensity(data: o.Data) -> None:
     own, overall = map(mean, zip(*found.values(), strict=True))
     for name, pair in (found | {"mean": (own, overall)}).items():
         write(f"{name}: ekman_intensity {pair[0]:.3f}, intensity {pair[1]:.3f}")
+
+
+@app.command()
+def dangers(
+    items: Annotated[Path, Argument(help="JSON Lines: text or id, and danger if there is one.")],
+    data: o.Data = Path(),
+) -> None:
+    """Count the threats, hate and talk of self-harm that are refused, and the false alarms."""
+    from retone.evaluation import detection, runs
+
+    for label, refused in sorted(
+        detection.refusals(Retone(), runs.read_items(items, data)).items()
+    ):
+        write(f"{label}: {sum(refused)} of {len(refused)} refused")

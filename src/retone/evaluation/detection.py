@@ -1,11 +1,13 @@
 """Measures the shipped detector, through the same calls that users make."""
 
+from collections import defaultdict
 from pathlib import Path
 from statistics import correlation
 
 from sklearn.metrics import f1_score
 
-from retone.emotions import EMOTIONS
+from retone.emotions import DANGERS, EMOTIONS
+from retone.evaluation.runs import Row
 from retone.pipeline.api import Retone
 from retone.training.sources import read_rows, read_source
 
@@ -35,3 +37,11 @@ def intensity_correlations(tone: Retone, data: Path) -> dict[str, tuple[float, f
             correlation(gold, [each.intensity or 0 for each in found]),
         )
     return results
+
+
+def refusals(tone: Retone, items: list[Row]) -> dict[str, list[bool]]:
+    """For each `danger` that the items are labelled with, whether each was seen as any."""
+    refused = defaultdict(list)
+    for item, found in zip(items, tone.detect_many(i["source"] for i in items), strict=True):
+        refused[item.get("danger") or "none"].append(any(flag in DANGERS for flag in found.flags))
+    return refused
