@@ -1,6 +1,8 @@
 """The finished batches of a run, kept beside the output until that is whole."""
 
+import hashlib
 import json
+import logging
 import sqlite3
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,6 +13,15 @@ from retone.errors import InputError, RetoneError
 from retone.files.job import Result
 
 FORMAT = 1
+
+log = logging.getLogger("retone")
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()
+
+
+_NOT_GIVEN = {digest(None), digest(False), digest([])}
 
 
 class Journal:
@@ -75,15 +86,24 @@ def _adopt(
         CREATE TABLE IF NOT EXISTS batches (number INTEGER PRIMARY KEY, size INTEGER, results BLOB);
     """)
     earlier = dict(database.execute("SELECT name, digest FROM identity"))
-    if changed := [
-        name for name in earlier | {**identity} if earlier.get(name) != identity.get(name)
-    ]:
+    if changed := _differences(earlier, identity):
         if not force and Journal(database).sizes():
             raise InputError(
                 f"{path} holds an unfinished run that differs in {', '.join(changed)}: "
                 "repeat that run to finish it, or add --force to start again"
             )
         Journal(database).clear()
-        database.execute("DELETE FROM identity")
-        database.executemany("INSERT INTO identity VALUES (?, ?)", identity.items())
+    elif earlier.get("version") != identity.get("version"):
+        log.info("The finished rows keep the results of the retone that began this run")
+    database.execute("DELETE FROM identity")
+    database.executemany("INSERT INTO identity VALUES (?, ?)", identity.items())
     database.execute("COMMIT")
+
+
+def _differences(earlier: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    """Finished work outlasts an upgrade, which brings other models and further options."""
+    changed = [name for name in {**earlier, **now} if earlier.get(name) != now.get(name)]
+    if "version" not in changed or not earlier:
+        return changed
+    unused = {name for name in now.keys() - earlier.keys() if now[name] in _NOT_GIVEN}
+    return [name for name in changed if name not in {"version", "models", *unused}]

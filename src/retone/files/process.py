@@ -1,7 +1,6 @@
 """A file's three passes: check every row, answer what the journal lacks, write the output."""
 
 import hashlib
-import json
 import logging
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
@@ -19,7 +18,7 @@ from retone.files.formats import open_source, writer_for
 from retone.files.formats.base import Answered, Source
 from retone.files.formats.plain import UnfinishedDocumentError
 from retone.files.job import Job, Result, Run
-from retone.files.journal import Journal, open_journal
+from retone.files.journal import Journal, digest, open_journal
 from retone.files.outputs import check_paths, drafted
 from retone.files.report import report_page
 from retone.files.summary import Summary
@@ -65,8 +64,7 @@ def _identity(job: Job) -> dict[str, str]:
     }
     with job.input.open("rb") as file:
         return {"input": hashlib.file_digest(file, "sha256").hexdigest()} | {
-            name: hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()
-            for name, value in settings.items()
+            name: digest(value) for name, value in settings.items()
         }
 
 
