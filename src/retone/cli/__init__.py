@@ -3,12 +3,14 @@
 import logging
 import sys
 
-from retone.cli import evaluate, prepare, serve, train, xie
+from retone.cli import evaluate, helbig, prepare, serve, train, xie
 from retone.cli.commands import app
 from retone.cli.files import with_ray_address
 from retone.errors import RetoneError
 
 app.command()(serve.serve)
+train.app.add_typer(helbig.training)
+evaluate.app.add_typer(helbig.evaluation)
 train.app.command()(prepare.prepare)
 evaluate.app.command()(xie.xie)
 app.add_typer(train.app, name="train")
@@ -16,7 +18,7 @@ app.add_typer(evaluate.app, name="eval")
 
 _TRAIN_EXTRA = {
     *("accelerate", "peft", "scipy", "sklearn", "torch", "transformers"),
-    *("matplotlib", "nltk", "rouge_score", "sacrebleu"),
+    *("matplotlib", "rouge_score", "sacrebleu"),
 }
 
 

@@ -7,14 +7,14 @@ from typing import Annotated
 
 from typer import Context, Exit, Option, Typer
 
+from retone.cli import lexical, show
 from retone.cli import options as o
-from retone.cli import show
 from retone.cli.files import ran_on_file
 from retone.emotions import EMOTIONS, parse_emotion
 from retone.errors import InputError
 from retone.files.job import Request
 from retone.graph import Graph
-from retone.pipeline.api import SHIPPED
+from retone.pipeline.api import SHIPPED, Retone
 from retone.pipeline.document import MAX_CHARACTERS, check_text
 from retone.results import Rewrite
 
@@ -80,6 +80,11 @@ def soften(
     detector: o.Detector = None,
     llm_url: o.LlmUrl = None,
     llm_model: o.LlmModel = None,
+    preset: lexical.Preset = None,
+    set_: lexical.Settings = None,
+    vectors: lexical.VectorFile = None,
+    lexicon: lexical.LexiconFile = None,
+    explain: lexical.Explain = False,
     seed: o.Seed = 0,
     device: o.Device = "cpu",
     input_file: o.Input = None,
@@ -119,6 +124,11 @@ def rewrite(
     detector: o.Detector = None,
     llm_url: o.LlmUrl = None,
     llm_model: o.LlmModel = None,
+    preset: lexical.Preset = None,
+    set_: lexical.Settings = None,
+    vectors: lexical.VectorFile = None,
+    lexicon: lexical.LexiconFile = None,
+    explain: lexical.Explain = False,
     seed: o.Seed = 0,
     device: o.Device = "cpu",
     input_file: o.Input = None,
@@ -167,6 +177,11 @@ def ladder(
     detector: o.Detector = None,
     llm_url: o.LlmUrl = None,
     llm_model: o.LlmModel = None,
+    preset: lexical.Preset = None,
+    set_: lexical.Settings = None,
+    vectors: lexical.VectorFile = None,
+    lexicon: lexical.LexiconFile = None,
+    explain: lexical.Explain = False,
     seed: o.Seed = 0,
     device: o.Device = "cpu",
 ) -> None:
@@ -190,12 +205,20 @@ def show_graph(
 
 
 @app.command()
-def download(model: o.Model = None, detector: o.Detector = None) -> None:
+def download(
+    model: o.Model = None,
+    detector: o.Detector = None,
+    engine: Annotated[str, Option(help="neural or lexical.")] = "neural",
+) -> None:
     """Fetch and convert the models now, or check and repair them."""
     from retone.models.folder import Manifest
+    from retone.models.pretrained import folder_of, wanted
     from retone.models.store import converted
 
-    for kind in ("detector", "critic", "rewriter"):
+    Retone(engine, model=model)  # checks the options
+    for each in wanted(lexical=engine == "lexical"):
+        show.write(f"{each.kind}: {folder_of(each, repair=True)}")
+    for kind in ("detector", "critic", *["rewriter"] * (engine == "neural")):
         folder = {"rewriter": model, "detector": detector}.get(kind) or SHIPPED / kind
         show.write(f"{kind}: {converted(folder, Manifest.read(folder, kind), repair=True)}")
 

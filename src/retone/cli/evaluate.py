@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from retone.cli import lexical
 from retone.cli import options as o
 from retone.cli.show import write
 from retone.errors import InputError
@@ -27,6 +28,7 @@ def quality(
     ] = None,
     engine: o.EngineName = "neural",
     model: o.Model = None,
+    preset: lexical.Preset = None,
     force: o.Force = False,
 ) -> None:
     """Run a system over messages and targets; give statuses, latency and exact match."""
@@ -35,7 +37,7 @@ def quality(
     if output.exists() and (not force or output.samefile(items)):
         raise InputError(f"{output} exists: name another output, or add --force if not the input")
     if baseline is None:
-        system = runs.product(Retone(engine, model=model))
+        system = runs.product(Retone(engine, model=model, preset=preset))
     elif baseline == "delete-swearing":
         system = baselines.delete_swearing
     elif baseline.startswith(("http://", "https://")):

@@ -52,6 +52,11 @@ def _settings(options: dict[str, Any]) -> dict[str, object]:
     own = filter(None, (options.get("model"), options.get("detector")))
     folders = [*sorted(SHIPPED.iterdir()), *map(Path, own)]
     manifests = [path.read_bytes() for folder in folders for path in folder.glob("retone.json")]
+    for name in ("vectors", "lexicon"):
+        if path := options.get(name):
+            from retone.models.folder import sha256
+
+            options[name] = sha256(Path(path))
     named = {f"--{name.strip('_').replace('_', '-')}": value for name, value in options.items()}
     return named | {
         "--json": None,

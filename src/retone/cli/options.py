@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
+from retone.cli.lexical import engine_arguments
 from retone.pipeline.api import Retone
 
 _FILES, _ENGINE = "Files", "Engine"
@@ -24,9 +25,11 @@ GraphName = Annotated[
     str, Option("--graph", metavar="FILE", help="A graph file, or default or xie.")
 ]
 
-EngineName = Annotated[str, Option(help="What proposes: neural or llm.", rich_help_panel=_ENGINE)]
+EngineName = Annotated[
+    str, Option(help="What proposes: neural, lexical or llm.", rich_help_panel=_ENGINE)
+]
 Model = Annotated[
-    Path | None, Option(metavar="DIR", help="A rewriter that you trained.", rich_help_panel=_ENGINE)
+    Path | None, Option(metavar="DIR", help="A model that you trained.", rich_help_panel=_ENGINE)
 ]
 Detector = Annotated[
     Path | None, Option(metavar="DIR", help="A detector that you trained.", rich_help_panel=_ENGINE)
@@ -77,4 +80,5 @@ Data = Annotated[
 def tone(context: Context) -> Retone:
     """The `Retone` that a command's options describe."""
     names = ("engine", "model", "detector", "graph", "seed", "device", "llm_url", "llm_model")
-    return Retone(**{name: context.params[name] for name in names if name in context.params})
+    given = {name: context.params[name] for name in names if name in context.params}
+    return Retone(**given, **engine_arguments(context.params))

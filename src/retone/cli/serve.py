@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Context, Option
 
+from retone.cli import lexical
 from retone.cli import options as o
 
 _LLM_CALLS = 8
@@ -28,6 +29,10 @@ def serve(
     detector: o.Detector = None,
     llm_url: o.LlmUrl = None,
     llm_model: o.LlmModel = None,
+    preset: lexical.Preset = None,
+    set_: lexical.Settings = None,
+    vectors: lexical.VectorFile = None,
+    lexicon: lexical.LexiconFile = None,
     seed: o.Seed = 0,
     device: o.Device = "cpu",
 ) -> None:

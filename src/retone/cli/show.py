@@ -36,12 +36,12 @@ def rewrite(result: Rewrite, *, labelled: bool = False) -> None:
     if result.text is None:
         notes.print(Text(f"retone: {label}{result.status} ({result.reason_code}): {result.reason}"))
         if result.draft is not None:
-            notes.print(_printable(f"draft: {result.draft}"))
+            notes.print(printable(f"draft: {result.draft}"))
     elif not sys.stdout.isatty():
         for text in (result.text, *(other.text for other in result.alternatives)):
             write(label + text)
     else:
-        Console(soft_wrap=True).print(Text(label, "bold") + _printable(result.text))
+        Console(soft_wrap=True).print(Text(label, "bold") + printable(result.text))
         _explain(result, notes)
     if result.flags:
         notes.print(Text(f"retone: flags: {', '.join(result.flags)}"))
@@ -55,17 +55,17 @@ def _explain(result: Rewrite, notes: Console) -> None:
     notes.print(_edited(result.source, result.edits))
     _bars(asdict(result.scores), notes)
     for other in result.alternatives:
-        notes.print(Text("or: ", "dim") + _printable(other.text))
+        notes.print(Text("or: ", "dim") + printable(other.text))
 
 
 def _edited(source: str, edits: Sequence[Edit]) -> Text:
     shown, position = Text(), 0
     for edit in edits:
-        shown += _printable(source[position : edit.start])
-        shown += _printable(source[edit.start : edit.end], "red strike")
-        shown += _printable(edit.text, "green underline")
+        shown += printable(source[position : edit.start])
+        shown += printable(source[edit.start : edit.end], "red strike")
+        shown += printable(edit.text, "green underline")
         position = edit.end
-    return shown + _printable(source[position:])
+    return shown + printable(source[position:])
 
 
 def detection(result: Detection) -> None:
@@ -74,7 +74,7 @@ def detection(result: Detection) -> None:
     elif not sys.stdout.isatty():
         write(str(result.emotion))
     else:
-        console, text = Console(soft_wrap=True), _printable(result.source)
+        console, text = Console(soft_wrap=True), printable(result.source)
         for span in result.spans:
             text.stylize("bold underline yellow", span.start, span.end)
         console.print(text)
@@ -91,7 +91,7 @@ def _bars(scores: Mapping[str, float], console: Console) -> None:
         console.print(Text.assemble(f"{name:>14} ", *bar, f" {score:.2f}"))
 
 
-def _printable(text: str, style: str = "") -> Text:
+def printable(text: str, style: str = "") -> Text:
     return Text(_CONTROL.sub("\ufffd", text.replace("\r\n", " \n")), style)
 
 

@@ -75,7 +75,12 @@ def _roberta(graph: Builder, config: Config) -> None:
     if config["model_type"] == "bert":  # the same layers, with positions that count from 0
         positions = np.pad(positions, ((_FIRST_POSITION, 0), (0, 0)))
     x = _embedded(graph, tokens, positions + types[0], "embeddings.LayerNorm")
-    for index in range(config["num_hidden_layers"]):
+    graph.output("states", encoder_layers(graph, x, config["num_hidden_layers"]))
+
+
+def encoder_layers(graph: Builder, x: str, count: int) -> str:
+    """Of RoBERTa or BERT."""
+    for index in range(count):
         layer = f"encoder.layer.{index}"
         parts = (f"{layer}.attention.self.{part}" for part in ("query", "key", "value"))
         heads = graph.attend(*graph.by_head(x, *parts))
@@ -84,7 +89,7 @@ def _roberta(graph: Builder, config: Config) -> None:
         x = graph.feed_forward(
             x, f"{layer}.intermediate.dense", f"{layer}.output.dense", f"{layer}.output.LayerNorm"
         )
-    graph.output("states", x)
+    return x
 
 
 def _bart_start(graph: Builder, side: str) -> str:

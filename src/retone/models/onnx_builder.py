@@ -15,7 +15,7 @@ _CONTRIB = "com.microsoft"
 _ALIGNMENT = 1 << 16  # lets the runtime map the weights, not read them
 
 
-def _without_overflow(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
+def without_overflow(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
     """Eight-bit weights in which no two neighbours add up to more than 128.
 
     An x86 processor without VNNI sums two neighbouring products in 16 bits. The runtime's own
@@ -95,7 +95,7 @@ class Builder:
             # Moves half of the inputs' outliers into the weights (SmoothQuant, Xiao et al. 2023).
             balance = np.sqrt((input_range + 1e-2) / (np.abs(matrix).max(axis=0) + 1e-3))
             x, matrix = self.op("Mul", x, 1 / balance), matrix * balance
-        values, scales = _without_overflow(matrix)
+        values, scales = without_overflow(matrix)
         peak = self.op("Max", self.op("ReduceMax", self.op("Abs", x), axes=[-1]), np.float32(1e-9))
         step, zero = self.constant(np.float32(1 / 127)), self.constant(np.uint8(128))
         quantised = self.op("QuantizeLinear", self.op("Div", x, peak), step, zero)

@@ -14,7 +14,7 @@ _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 onnxruntime.disable_telemetry_events()
 
 
-def open_session(path: Path, device: str) -> onnxruntime.InferenceSession:
+def open_session(path: Path | bytes, device: str) -> onnxruntime.InferenceSession:
     if device not in _PROVIDERS:
         raise InputError(f"unknown device {device!r}: use {' or '.join(_PROVIDERS)}")
     if _PROVIDERS[device] not in onnxruntime.get_available_providers():
@@ -33,7 +33,7 @@ def open_session(path: Path, device: str) -> onnxruntime.InferenceSession:
     try:
         return onnxruntime.InferenceSession(path, options, providers=[_PROVIDERS[device]])
     except Exception:  # the runtime's errors share no base class
-        raise ModelError(f"{path} is damaged: {REPAIR}") from None
+        raise ModelError(f"{path!s:.500} is damaged: {REPAIR}") from None
 
 
 def open_tokenizer(folder: Path) -> Tokenizer:

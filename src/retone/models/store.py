@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
@@ -18,6 +19,9 @@ _LAYOUT = 2
 _BASE_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _INDEX = "files.json"
 
+# Fills a folder from a base's folder, for a model that is not a base with adapters.
+Recipe = Callable[[Path, Path], None]
+
 REPAIR = "run `retone download` to repair it"
 log = logging.getLogger("retone")
 
@@ -26,7 +30,9 @@ def cache_root() -> Path:
     return Path(os.environ.get("RETONE_CACHE") or user_cache_path("retone"))
 
 
-def converted(folder: Path, manifest: Manifest, *, repair: bool = False) -> Path:
+def converted(
+    folder: Path, manifest: Manifest, *, repair: bool = False, recipe: Recipe | None = None
+) -> Path:
     """The folder of the runnable model. `repair` reads every byte, and rebuilds what is damaged."""
     identity = f"{_LAYOUT} {manifest.base} {manifest.revision} {manifest.weights_sha256}"
     entry = cache_root() / f"{manifest.kind}-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
@@ -39,7 +45,7 @@ def converted(folder: Path, manifest: Manifest, *, repair: bool = False) -> Path
         with FileLock(entry.with_suffix(".lock")):
             # Another process may have built it while this one waited.
             if not _is_whole(entry, thorough=repair):
-                _build(folder, manifest, entry, repair)
+                _build(folder, manifest, entry, repair, recipe)
     except OSError as error:
         raise ModelError(
             f"cannot store the {manifest.kind} in {entry.parent}: {error.strerror or error}; "
@@ -59,12 +65,14 @@ def _is_whole(entry: Path, *, thorough: bool) -> bool:
         return False
 
 
-def _build(folder: Path, manifest: Manifest, entry: Path, repair: bool) -> None:
+def _build(
+    folder: Path, manifest: Manifest, entry: Path, repair: bool, recipe: Recipe | None
+) -> None:
     from safetensors import SafetensorError
 
     from retone.models.convert import convert
 
-    trained = read_weights(folder, manifest)
+    trained = {} if recipe else read_weights(folder, manifest)
     draft = entry.with_suffix(".partial")
     for afresh in (False, True):
         base = _base_folder(manifest, afresh)
@@ -72,7 +80,10 @@ def _build(folder: Path, manifest: Manifest, entry: Path, repair: bool) -> None:
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         try:
-            convert(base, trained, draft)
+            if recipe:
+                recipe(base, draft)
+            else:
+                convert(base, trained, draft)
             index = {path.name: (path.stat().st_size, sha256(path)) for path in draft.iterdir()}
             (draft / _INDEX).write_text(json.dumps(index), encoding="utf-8")
             shutil.rmtree(entry, ignore_errors=True)

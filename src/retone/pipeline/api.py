@@ -1,6 +1,6 @@
 """The `Retone` class: the whole product, from Python."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from os import PathLike
@@ -11,6 +11,7 @@ from retone.emotions import NEUTRAL, parse_emotion
 from retone.engines.base import Engine
 from retone.errors import InputError, ModelError
 from retone.graph import Graph
+from retone.lexical.options import Options
 from retone.pipeline.assemble import assemble, refusal
 from retone.pipeline.choose import Choice, Chooser
 from retone.pipeline.document import Document, check_text, detection, read_documents
@@ -18,10 +19,11 @@ from retone.pipeline.plan import Plan, plan_rewrite, plan_softening
 from retone.results import Detection, Rewrite
 
 if TYPE_CHECKING:
+    from retone.engines.lexical import Explanation
     from retone.models.detector import Detector
 
 SHIPPED = Path(__file__).parent.parent / "weights"
-ENGINES = ("neural", "llm")
+ENGINES = ("neural", "lexical", "llm")
 MAX_RESULTS = 10
 _BATCH = 64
 
@@ -31,12 +33,14 @@ class Retone:
 
     Args:
         engine: an engine's name, or any object with `Engine.propose`.
-        model: a folder that `retone train rewriter` wrote, in place of the shipped rewriter.
+        model: a folder that `retone train rewriter` wrote, in place of the shipped rewriter;
+            or for the lexical engine, one that `retone train classifier` wrote.
         detector: likewise, one that `retone train detector` wrote.
         graph: "default", "xie", a graph file or a `Graph`.
         seed: for engines that sample. The neural engine does not.
         device: "cpu" or "cuda".
         llm_url, llm_model: for the llm engine, an OpenAI-compatible server and its model's name.
+        preset, settings, vectors, lexicon, explain: for the lexical engine; see docs/lexical.md.
     """
 
     def __init__(
@@ -50,9 +54,14 @@ class Retone:
         device: str = "cpu",
         llm_url: str | None = None,
         llm_model: str | None = None,
+        preset: str | None = None,
+        settings: Mapping[str, object] | None = None,
+        vectors: str | PathLike[str] | None = None,
+        lexicon: str | PathLike[str] | None = None,
+        explain: "Callable[[Explanation], None] | None" = None,
     ) -> None:
         if isinstance(engine, str) and engine not in ENGINES:
-            raise InputError(f"unknown engine {engine!r}: use {' or '.join(ENGINES)}")
+            raise InputError(f"unknown engine {engine!r}: use {', '.join(ENGINES)}")
         if engine == "llm":
             from retone.engines.llm import LlmEngine
 
@@ -61,6 +70,13 @@ class Retone:
             engine = LlmEngine(llm_url, llm_model, seed=seed)
         elif llm_url or llm_model:
             raise InputError("--llm-url and --llm-model are for --engine llm")
+        if engine == "lexical":
+            paths = (None if path is None else Path(path) for path in (model, vectors, lexicon))
+            self._lexical, self._explain = Options(preset, settings or {}, *paths), explain
+        elif preset or settings or vectors or lexicon or explain:
+            raise InputError(
+                "--preset, --set, --vectors, --lexicon and --explain are for --engine lexical"
+            )
         self.graph = graph if isinstance(graph, Graph) else Graph.load(graph)
         self._engine, self._seed, self._device = engine, seed, device
         self._model = SHIPPED / "rewriter" if model is None else Path(model)
@@ -68,7 +84,8 @@ class Retone:
         if model is not None or detector is not None:
             from retone.models.folder import Manifest
 
-            Manifest.read(self._model, "rewriter")
+            is_classifier = engine == "lexical" and model is not None
+            Manifest.read(self._model, "classifier" if is_classifier else "rewriter")
             if not Manifest.read(self._detector_folder, "detector").thresholds.get("hostile"):
                 raise ModelError(f"{detector} lacks thresholds: copy in the shipped detector's")
 
@@ -214,10 +231,17 @@ class Retone:
         from retone.engines.neural import NeuralEngine
         from retone.models.critic import Critic
 
-        engine = self._engine
-        if isinstance(engine, str):
+        engine, critic = self._engine, Critic(SHIPPED / "critic", self._device)
+        if engine == "lexical":
+            from retone.engines.lexical import LexicalEngine
+            from retone.lexical.presets import Models, recipe
+
+            models = Models(self._device)
+            models.detector, models.critic = self._detector, critic
+            engine = LexicalEngine(recipe(self._lexical, models), self._explain)
+        elif isinstance(engine, str):
             engine = NeuralEngine(self._model, self._device)
-        return Chooser(engine, self._detector, Critic(SHIPPED / "critic", self._device))
+        return Chooser(engine, self._detector, critic)
 
 
 def _check_count(n: int) -> None:

@@ -1,0 +1,1 @@
+"""Lexical substitution (Helbig, Troiano and Klinger 2020); see docs/lexical.md."""
