@@ -1,59 +1,21 @@
 """Substitutes from WordNet, by part of speech and with no choice among senses."""
 
-import os
-import warnings
 from collections.abc import Collection, Iterator
-from io import StringIO
-from pathlib import Path
 from threading import Lock
 from typing import Any
 
-import nltk
-from nltk.corpus.reader.wordnet import WordNetCorpusReader
-
 from retone.engines.base import Goal
-from retone.errors import ModelError
 from retone.lexical.sentence import Change, Sentence, Slot
+from retone.models.wordnet import open_wordnet
 
-_SYSTEM_FOLDER = "/usr/share/wordnet"
 _PARTS = {"NN": "n", "VB": "v", "JJ": "a", "RB": "r"}
-_FILES_OF_LEXICOGRAPHERS = 45
-
-
-class _Reader(WordNetCorpusReader):  # type: ignore[misc]
-    """Needs neither `lexnames` nor `index.sense`, which Debian's WordNet lacks."""
-
-    def open(self, file: str) -> Any:
-        if file == "lexnames":
-            return StringIO("".join(f"{n} - 0\n" for n in range(_FILES_OF_LEXICOGRAPHERS)))
-        return super().open(file)
-
-    def map_wn(self, version: str = "wordnet") -> None:
-        return None
-
-
-def _open_wordnet() -> _Reader:
-    folder = Path(os.environ.get("WNSEARCHDIR") or _SYSTEM_FOLDER)
-    try:
-        if (folder / "data.noun").is_file():
-            nltk.data.path.append(str(folder))  # NLTK reads only below its data paths
-            root = str(folder)
-        else:
-            root = nltk.data.find("corpora/wordnet/")
-        with warnings.catch_warnings(action="ignore"):  # that it has no other languages
-            return _Reader(root, None)
-    except (LookupError, OSError):
-        raise ModelError(
-            "this preset needs WordNet: run `python -m nltk.downloader wordnet`, or install "
-            "wordnet-base, or set WNSEARCHDIR to the folder that holds data.noun"
-        ) from None
 
 
 class WordNet:
     """Offers only words of `vocabulary`: a classifier can tell nothing from the others."""
 
     def __init__(self, vocabulary: Collection[str]) -> None:
-        self._reader, self._vocabulary = _open_wordnet(), set(vocabulary)
+        self._reader, self._vocabulary = open_wordnet(), set(vocabulary)
         self._lock = Lock()  # the reader seeks in shared files, and the tagger loads lazily
 
     def substitutes(self, sentence: Sentence, slot: Slot, goal: Goal) -> list[Change]:
