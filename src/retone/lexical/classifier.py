@@ -1,7 +1,6 @@
 """Runs the BiLSTM with self-attention. Texts that start or end alike share that work."""
 
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from onnx.parser import parse_model
 from retone.errors import InputError, ModelError
 from retone.lexical.lexicon import Lexicon, nearest_label
 from retone.lexical.vectors import HubVectors, TableVectors, Vectors
+from retone.models.batching import of_one_length
 from retone.models.folder import Floats, Manifest, read_weights
 from retone.models.onnx_builder import without_overflow
 from retone.models.runtime import open_session
@@ -116,11 +116,8 @@ class EmotionClassifier:
 
     def probabilities(self, texts: Sequence[Sequence[str]]) -> Floats:
         """For each row of words, the chance of each label."""
-        by_length = defaultdict(list)
-        for index, words in enumerate(texts):
-            by_length[len(words)].append(index)
         chances = np.empty((len(texts), len(self.labels)), np.float32)
-        for group in by_length.values():
+        for group in of_one_length(texts):
             chances[group] = self._run([texts[index] for index in group])[1]
         return chances
 

@@ -1,14 +1,13 @@
 """Runs an encoder that scores whole texts and single words: the detector and the critic."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file
 
+from retone.models.batching import of_one_length
 from retone.models.folder import Floats, Manifest
 from retone.models.runtime import open_session, open_tokenizer
 from retone.models.store import converted
@@ -43,20 +42,16 @@ class Classifier:
 
         A text too long for the model scores 0 on everything, which no check accepts.
         """
-        by_length = defaultdict(list)
-        for text in dict.fromkeys(texts):
-            encoding = self.tokenizer.encode(text)
-            by_length[len(encoding)].append((text, encoding))
         scores = dict.fromkeys(texts, Scores(dict.fromkeys(self.manifest.outputs, 0.0), {}, []))
-        for length, group in by_length.items():
-            if length > MAX_TOKENS:
+        distinct = list(scores)
+        encodings = [self.tokenizer.encode(text) for text in distinct]
+        for batch in of_one_length(encodings, lambda length: _BATCH_TOKENS // length):
+            if (length := len(encodings[batch[0]])) > MAX_TOKENS:
                 continue
-            waiting = iter(group)
-            while batch := list(islice(waiting, max(1, _BATCH_TOKENS // length))):
-                ids = np.array([encoding.ids for _, encoding in batch])
-                (states,) = self._session.run(None, {"ids": ids, "positions": np.arange(length)})
-                for (text, encoding), row in zip(batch, states, strict=True):
-                    scores[text] = self._scores(row, encoding.offsets)
+            ids = np.array([encodings[index].ids for index in batch])
+            (states,) = self._session.run(None, {"ids": ids, "positions": np.arange(length)})
+            for index, row in zip(batch, states, strict=True):
+                scores[distinct[index]] = self._scores(row, encodings[index].offsets)
         return [scores[text] for text in texts]
 
     def _scores(self, states: Floats, offsets: list[Span]) -> Scores:

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 from onnx import TensorProto
-from safetensors import safe_open
 from safetensors.numpy import save_file
 
 from retone.errors import ModelError
+from retone.models.checkpoint import open_checkpoint
 from retone.models.convert_t5 import T5, T5Builder
 from retone.models.folder import Floats
 from retone.models.onnx_builder import Builder
@@ -34,17 +34,11 @@ def convert(base: Path, trained: Mapping[str, Floats], output: Path) -> None:
         save_file(head, output / "heads.safetensors")
     heads = next(config[key] for key in _HEAD_COUNTS if key in config)
     size = config.get("hidden_size") or config["d_model"]
-    with safe_open(base / "model.safetensors", "numpy") as checkpoint:
-        names = {_plain_name(name): name for name in checkpoint.keys()}  # noqa: SIM118
-        # Checkpoints store the tied embedding under any one of its names.
-        for tied in ("encoder.embed_tokens.weight", "decoder.embed_tokens.weight"):
-            if tied in names:
-                names["shared.weight"] = names[tied]
+    with open_checkpoint(base) as stored:
 
         def weight(name: str) -> Floats:
-            if name in trained:  # by full fine-tuning
-                return trained[name]
-            return np.asarray(checkpoint.get_tensor(names[name]), dtype=np.float32)
+            """Full fine-tuning replaces the base's own weights."""
+            return trained[name] if name in trained else stored(name)
 
         builder = T5Builder if config["model_type"] == "t5" else Builder
         for name, build in _GRAPHS[config["model_type"]].items():
@@ -54,28 +48,25 @@ def convert(base: Path, trained: Mapping[str, Floats], output: Path) -> None:
                 graph.save(output / f"{name}.onnx")
 
 
-def _plain_name(name: str) -> str:
-    name = name.removeprefix("model.").removeprefix("roberta.").removeprefix("bert.")
-    return name.replace("Norm.gamma", "Norm.weight").replace("Norm.beta", "Norm.bias")
-
-
 def _embedded(graph: Builder, tokens: Floats, positions: Floats, norm: str) -> str:
     ids = graph.input("ids", _INT, "batch", "tokens")
-    places = graph.op(
-        "Gather", positions[_FIRST_POSITION:], graph.input("positions", _INT, "tokens")
-    )
+    places = graph.op("Gather", positions, graph.input("positions", _INT, "tokens"))
     return graph.norm(graph.embed(ids, tokens), places, norm)
 
 
-def _roberta(graph: Builder, config: Config) -> None:
+def _encoder(graph: Builder, config: Config) -> None:
+    x = _embedded(graph, *encoder_tables(graph, config["model_type"]), "embeddings.LayerNorm")
+    graph.output("states", encoder_layers(graph, x, config["num_hidden_layers"]))
+
+
+def encoder_tables(graph: Builder, model_type: str) -> tuple[Floats, Floats]:
+    """Of RoBERTa or BERT: the embedding of each token, and of each position from the first."""
     tokens, positions, types = (
         graph.weight(f"embeddings.{kind}_embeddings.weight")
         for kind in ("word", "position", "token_type")
     )
-    if config["model_type"] == "bert":  # the same layers, with positions that count from 0
-        positions = np.pad(positions, ((_FIRST_POSITION, 0), (0, 0)))
-    x = _embedded(graph, tokens, positions + types[0], "embeddings.LayerNorm")
-    graph.output("states", encoder_layers(graph, x, config["num_hidden_layers"]))
+    first = 0 if model_type == "bert" else _FIRST_POSITION
+    return tokens, positions[first:] + types[0]
 
 
 def encoder_layers(graph: Builder, x: str, count: int) -> str:
@@ -93,7 +84,7 @@ def encoder_layers(graph: Builder, x: str, count: int) -> str:
 
 
 def _bart_start(graph: Builder, side: str) -> str:
-    positions = graph.weight(f"{side}.embed_positions.weight")
+    positions = graph.weight(f"{side}.embed_positions.weight")[_FIRST_POSITION:]
     return _embedded(graph, graph.weight("shared.weight"), positions, f"{side}.layernorm_embedding")
 
 
@@ -149,8 +140,8 @@ def _end_decoder(graph: Builder, logits: str, remembered: list[str]) -> None:
 
 
 _GRAPHS: dict[str, dict[str, Callable[[Builder, Config], None]]] = {
-    "roberta": {"encoder": _roberta},
-    "bert": {"encoder": _roberta},
+    "roberta": {"encoder": _encoder},
+    "bert": {"encoder": _encoder},
     "bart": {"encoder": _bart_encoder, "decoder": _bart_decoder},
     "t5": {
         "encoder": lambda graph, config: T5(graph, config).encoder(),

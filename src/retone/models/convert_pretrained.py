@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 from onnx import TensorProto
-from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from retone.models.convert import encoder_layers
+from retone.models.checkpoint import open_checkpoint
+from retone.models.convert import encoder_layers, encoder_tables
 from retone.models.folder import Floats
 from retone.models.onnx_builder import Builder
 
@@ -46,11 +46,10 @@ class _Plain(Builder):
 
 def convert_pretrained(kind: str, base: Path, output: Path) -> None:
     shutil.copyfile(base / "tokenizer.json", output / "tokenizer.json")
-    with safe_open(base / "model.safetensors", "numpy") as checkpoint:
-        names = {_plain_name(name): name for name in checkpoint.keys()}  # noqa: SIM118
+    with open_checkpoint(base) as stored:
 
         def weight(name: str) -> Floats:
-            array = np.asarray(checkpoint.get_tensor(names[name]), dtype=np.float32)
+            array = stored(name)
             return array.T if ".c_" in name else array  # GPT stores its layers transposed
 
         if kind == "embeddings":
@@ -67,34 +66,22 @@ def convert_pretrained(kind: str, base: Path, output: Path) -> None:
             graph.save(output / "model.onnx")
 
 
-def _plain_name(name: str) -> str:
-    name = name.removeprefix("roberta.").removeprefix("bert.")
-    return name.replace(".gamma", ".weight").replace(".beta", ".bias")
-
-
-def _encoder(graph: _Plain, first_position: int) -> str:
-    tokens, positions, types = (
-        graph.weight(f"embeddings.{kind}_embeddings.weight")
-        for kind in ("word", "position", "token_type")
-    )
+def _encoder(graph: _Plain, model_type: str) -> str:
+    tokens, positions = encoder_tables(graph, model_type)
     x = graph.norm(
         graph.embed(graph.input("ids", _INT, "batch", "tokens"), tokens),
-        graph.op(
-            "Gather",
-            positions[first_position:] + types[0],
-            graph.input("positions", _INT, "tokens"),
-        ),
+        graph.op("Gather", positions, graph.input("positions", _INT, "tokens")),
         "embeddings.LayerNorm",
     )
     return encoder_layers(graph, x, graph.layers)
 
 
 def _bert(graph: _Plain) -> None:
-    graph.output("mean", graph.op("ReduceMean", _encoder(graph, 0), axes=[1], keepdims=0))
+    graph.output("mean", graph.op("ReduceMean", _encoder(graph, "bert"), axes=[1], keepdims=0))
 
 
 def _masked_lm(graph: _Plain) -> None:
-    x = graph.op("Gather", _encoder(graph, 2), graph.input("masked", _INT, 1), axis=1)
+    x = graph.op("Gather", _encoder(graph, "roberta"), graph.input("masked", _INT, 1), axis=1)
     x = graph.op("Gelu", graph.linear(x, "lm_head.dense"), domain=_CONTRIB)
     x = graph.normalise(x, "lm_head.layer_norm")
     logits = graph.project(x, graph.weight("embeddings.word_embeddings.weight"), graph.ranges[x])

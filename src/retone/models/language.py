@@ -1,12 +1,12 @@
 """Runs the pretrained language models: BERT and GPT for the paper's objective, and a masked LM."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from retone.errors import InputError
+from retone.models.batching import of_one_length
 from retone.models.classifier import MAX_TOKENS
 from retone.models.folder import Floats, Manifest
 from retone.models.pretrained import BERT, GPT, MASKED_LM, folder_of
@@ -36,17 +36,12 @@ class Bert(_Pretrained):
 
     def embeddings(self, texts: Sequence[str]) -> Floats:
         """The mean of each text's last hidden states. Nothing is padded."""
-        by_length = defaultdict(list)
-        for index, text in enumerate(texts):
-            ids = self.tokens(text)
-            by_length[len(ids)].append((index, ids))
+        tokens = [self.tokens(text) for text in texts]
         means: dict[int, Floats] = {}
-        for length, group in by_length.items():
-            size = MAX_TOKENS // length
-            for start in range(0, len(group), size):
-                indices, rows = zip(*group[start : start + size], strict=True)
-                feed = {"ids": np.array(rows), "positions": np.arange(length)}
-                means.update(zip(indices, self._session.run(None, feed)[0], strict=True))
+        for batch in of_one_length(tokens, lambda length: MAX_TOKENS // length):
+            ids = np.array([tokens[index] for index in batch])
+            feed = {"ids": ids, "positions": np.arange(ids.shape[1])}
+            means.update(zip(batch, self._session.run(None, feed)[0], strict=True))
         return np.stack([means[index] for index in range(len(texts))])
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from retone.models.folder import Manifest
 from retone.models.store import cache_root, converted
 
-_ROBERTA = "FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
-EMBEDDINGS = Manifest("embeddings", *_ROBERTA)
-MASKED_LM = Manifest("masked-lm", *_ROBERTA)
+ROBERTA = "FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
+EMBEDDINGS = Manifest("embeddings", *ROBERTA)
+MASKED_LM = Manifest("masked-lm", *ROBERTA)
 BERT = Manifest("bert", "google-bert/bert-base-uncased", "86b5e0934494bd15c9632b12f734a8a67f723594")
 GPT = Manifest("gpt", "openai-community/openai-gpt", "1e0d4f3028acbffb47fe933cea64619c5ec1a002")
 
@@ -17,7 +17,7 @@ def wanted(*, lexical: bool) -> list[Manifest]:
     return [
         model
         for model in (EMBEDDINGS, MASKED_LM, BERT, GPT)
-        if (lexical and model.base == _ROBERTA[0]) or any(cache_root().glob(f"{model.kind}-*"))
+        if (lexical and model.base == ROBERTA[0]) or any(cache_root().glob(f"{model.kind}-*"))
     ]
 
 
