@@ -20,7 +20,7 @@ from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer
 
 from retone import EKMAN
 from retone.engines.base import Goal
-from retone.evaluation.report import share
+from retone.evaluation.tables import share
 from retone.lexical.options import Options
 from retone.lexical.presets import Models, recipe
 from retone.lexical.sentence import is_word, words_of

@@ -5,6 +5,7 @@ import pytest
 
 from retone import InputError
 from retone.evaluation import baselines, detection, reading, report
+from retone.evaluation.tables import share
 
 JUDGE = Path(__file__).parent.parent / "evaluation/judge"
 
@@ -14,7 +15,7 @@ def row(rewrite, status="rewritten"):
 
 
 def test_the_interval_is_wilsons():
-    assert report.share([True] * 8 + [False] * 2) == "80.0% (49–94)"
+    assert share([True] * 8 + [False] * 2) == "80.0% (49–94)"
 
 
 def test_only_a_returned_rewrite_can_be_usable_and_only_one_can_be_harmful():

@@ -7,18 +7,9 @@ from statistics import median, quantiles
 from retone.errors import InputError
 from retone.evaluation.reading import key
 from retone.evaluation.runs import Row
+from retone.evaluation.tables import markdown, share
 
-_Z = 1.96
-
-
-def share(hits: Sequence[bool]) -> str:
-    """A percentage with its 95% Wilson interval."""
-    if not (total := len(hits)):
-        return "–"
-    rate, spread = sum(hits) / total, _Z**2 / total
-    centre = (rate + spread / 2) / (1 + spread)
-    half = _Z * (rate * (1 - rate) / total + spread / (4 * total)) ** 0.5 / (1 + spread)
-    return f"{rate:.1%} ({abs(centre - half) * 100:.0f}–{(centre + half) * 100:.0f})"
+_COLUMNS = "Messages", "n", "Returned", "Usable", "Harmful", "Emotion", "Natural", "Exact match"
 
 
 def summary(rows: Sequence[Row]) -> str:
@@ -45,10 +36,7 @@ def table(rows: Sequence[Row], marks: Mapping[str, str]) -> str:
     for field in ("kind", "expression"):
         for value in sorted({row[field] for row in rows if field in row}):
             groups[f"{field}: {value}"] = [row for row in rows if row.get(field) == value]
-    lines = [
-        "| Messages | n | Returned | Usable | Harmful | Emotion | Natural | Exact match |",
-        "|---" * 8 + "|",
-    ]
+    lines = []
     for name, group in groups.items():
         given = [marks[key(row)] if row["status"] == "rewritten" else None for row in group]
         returned = [mark for mark in given if mark]
@@ -62,5 +50,5 @@ def table(rows: Sequence[Row], marks: Mapping[str, str]) -> str:
             share([mark[2] == "1" for mark in returned]),
             share(_matches(group)),
         )
-        lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join(lines)
+        lines.append(cells)
+    return markdown(_COLUMNS, lines)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from retone.evaluation.report import share
 from retone.evaluation.runs import Row
+from retone.evaluation.tables import markdown, share
 from retone.evaluation.xie.cells import CELLS, FEWEST_PAIRS, READINGS, UNTUNED, Cell, on_graph
 from retone.evaluation.xie.data import DATA_SETS, Item
 from retone.evaluation.xie.metrics import NAMES, Overlap
@@ -14,11 +14,11 @@ _COLUMNS = ("System", "Training pairs", "Test set", "Test pairs", "Exact match",
 def tables(items: Sequence[Item], finished: Mapping[Cell, Sequence[Row]], overlap: Overlap) -> str:
     sections = ["Each overlap is given against the target, then against the input."]
     for title, cells, reading in _layouts():
-        lines = [_COLUMNS, ("---",) * len(_COLUMNS)]
+        lines: list[tuple[str, ...]] = []
         for cell in cells:
             lines += _lines(cell, items, finished.get(cell), reading, overlap)
         padded = ([*line, *[""] * (len(_COLUMNS) - len(line))] for line in lines)
-        sections += [f"## {title}", "\n".join(f"| {' | '.join(line)} |" for line in padded)]
+        sections += [f"## {title}", markdown(_COLUMNS, padded)]
     return "\n\n".join(sections)
 
 
