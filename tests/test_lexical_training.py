@@ -159,3 +159,8 @@ def test_best_worst_scaling_is_blind_and_scores_the_systems(retone, tmp_path):
         (tmp_path / "a").write_text(content)
         with pytest.raises(InputError, match=cause):
             bws.report(items, [tmp_path / "a"])
+
+
+def test_a_quote_in_a_labelled_tsv_swallows_no_rows(tmp_path):
+    (tmp_path / "texts.tsv").write_text('text\tlabel\n"Oh\tjoy\nGo\tanger\n\tjoy\nno"\tfear\n')
+    assert [label for _, label in read_labelled(tmp_path / "texts.tsv")] == ["joy", "anger", "fear"]

@@ -5,9 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retone import InputError
+from retone.errors import RetoneError
 from retone.graph import Graph
+from retone.pipeline.api import SHIPPED
 from retone.training import prepare
 from retone.training.funnel import Funnel
+from retone.training.labeller import Labeller
 from retone.training.paraphrases import Paraphrase, read_paraphrases
 from retone.training.tables import PairRow
 
@@ -116,3 +119,16 @@ def test_prepare_keeps_the_pairs_whose_emotion_changes(retone, tmp_path):
     steps = ("not paraphrases", "repeated", "neutral to neutral", "of one label", "off the graph")
     assert {step: n for step, n in dropped.items() if n} == dict.fromkeys(steps, 1)
     assert (output / "transitions.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_an_unclosed_quote_swallows_no_paraphrases(tmp_path):
+    (tmp_path / "pairs.csv").write_text('Go away,"Please leave\nShut up,Please be quiet\n')
+    with pytest.raises(InputError, match="a quote is not closed"):
+        read_paraphrases(tmp_path / "pairs.csv")
+
+
+def test_a_damaged_label_cache_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("RETONE_CACHE", str(tmp_path))
+    (tmp_path / "labels-1.sqlite").write_text("This is not a database.")
+    with pytest.raises(RetoneError, match=r"labels-1\.sqlite.*delete it"):
+        Labeller(SHIPPED / "detector").label(["Hello"])

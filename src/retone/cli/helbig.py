@@ -29,6 +29,7 @@ def classifier(
     corpus: Annotated[Path, Option(help="With --data, the project's corpus.")] = Path("corpus"),
     vectors: lexical.VectorFile = None,
     epochs: Annotated[int, Option(min=1)] = 8,
+    encoding: o.Encoding = "utf-8",
     seed: int = 0,
 ) -> None:
     """Train the BiLSTM that the lexical presets select and score with."""
@@ -36,7 +37,7 @@ def classifier(
     from retone.training.labelled import public_examples, read_labelled
 
     if labelled and not data:
-        examples = read_labelled(labelled)
+        examples = read_labelled(labelled, encoding)
     elif data and not labelled:
         examples = public_examples(data, corpus)
     else:

@@ -17,9 +17,11 @@ from retone.errors import InputError
 from retone.lexical.lexicon import typical_words
 from retone.lexical.sentence import is_word, words_of
 from retone.lexical.vectors import HubVectors, read_vectors
+from retone.models.batching import of_one_length
 from retone.models.folder import Floats, Manifest, write_weights
 from retone.models.pretrained import EMBEDDINGS
 from retone.training.labelled import Labelled, is_held_out
+from retone.training.workplace import check_unfinished
 
 _UNITS, _DIMENSIONS, _BATCH = 250, 300, 32
 _SPREAD = 0.4  # of each dimension, as in GloVe, so that the paper's noise means the same
@@ -55,8 +57,7 @@ def train_bilstm(
     seed: int = 0,
 ) -> None:
     """A tenth of the texts is held out, and each epoch's accuracy on them is logged."""
-    if (output / "retone.json").exists():
-        raise InputError(f"{output} already holds a model: name another folder")
+    check_unfinished(output)
     parts: dict[bool, list[tuple[list[str], str]]] = {False: [], True: []}
     for text, label in examples:
         parts[is_held_out(text)].append((words_of(text)[:_LONGEST], label))
@@ -109,13 +110,14 @@ def _reduction(vocabulary: Sequence[str]) -> dict[str, Floats]:
 def _batches(
     part: Sequence[tuple[list[str], str]], rows: dict[str, int], labels: list[str], seed: int
 ) -> list[Batch]:
-    by_length: dict[int, list[list[int]]] = {}
-    for words, label in random.Random(seed).sample(part, len(part)):
-        if label in labels:
-            row = [labels.index(label), *(rows[word] for word in words)]
-            by_length.setdefault(len(words), []).append(row)
-    chunks = (torch.tensor(group).split(_BATCH) for group in by_length.values())
-    return [(batch[:, 1:], batch[:, 0]) for chunk in chunks for batch in chunk]
+    numbered = [
+        [labels.index(label), *(rows[word] for word in words)]
+        for words, label in random.Random(seed).sample(part, len(part))
+        if label in labels
+    ]
+    groups = of_one_length(numbered, lambda _: _BATCH)
+    batches = (torch.tensor([numbered[index] for index in group]) for group in groups)
+    return [(batch[:, 1:], batch[:, 0]) for batch in batches]
 
 
 def _fit(

@@ -3,7 +3,6 @@
 import csv
 import hashlib
 import html
-import json
 import random
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from retone.errors import InputError
 from retone.text.passage import Passage
 from retone.training.corpus import model_form, read_sets
 from retone.training.sources import read_rows, read_source
+from retone.training.tables import at_row, naming, read_table, text_of
 
 Labelled = tuple[str, str]
 
@@ -23,20 +23,16 @@ def is_held_out(text: str) -> bool:
     return int(hashlib.sha1(text.lower().encode()).hexdigest(), 16) % 10 == 0
 
 
-def read_labelled(path: Path) -> list[Labelled]:
-    """CSV, TSV or JSON Lines with `text` and `label`."""
-    try:
-        if path.suffix == ".jsonl":
-            rows = [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
-        else:
-            with path.open(encoding="utf-8-sig", newline="") as file:
-                rows = list(csv.DictReader(file, delimiter="," if path.suffix == ".csv" else "\t"))
-        pairs = [(row["text"].strip(), row["label"]) for row in rows]
-    except (ValueError, LookupError, TypeError, AttributeError, csv.Error):
-        raise InputError(
-            f"{path} must be UTF-8 CSV, TSV or JSON Lines, with a text and a label in every row"
-        ) from None
-    return [(Passage.whole(text).text, parse_emotion(label)) for text, label in pairs if text]
+def read_labelled(path: Path, encoding: str = "utf-8") -> list[Labelled]:
+    """A table with `text` and `label`. A row whose text is blank is passed over."""
+    examples = []
+    with naming(path):
+        for row in read_table(path, ("text", "label"), encoding):
+            if str(row.get("text")).strip():
+                with at_row(row.number):
+                    text = Passage.whole(text_of(row, "text", any_length=True)).text
+                    examples.append((text, parse_emotion(row.get("label"))))
+    return examples
 
 
 def read_tec(path: Path) -> list[Labelled]:

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
 from retone.emotions import EMOTIONS
+from retone.errors import RetoneError
 from retone.models.classifier import Classifier
 from retone.models.folder import Manifest
 from retone.models.store import cache_root
@@ -32,6 +34,16 @@ class Labeller:
 
     def label(self, texts: Sequence[str]) -> list[str | None]:
         """Each text's top label, or None if its score is not above the threshold."""
+        try:
+            tops = self._tops(texts)
+        except sqlite3.Error as error:
+            raise RetoneError(
+                f"cannot keep labels in {self._cache}: {error}; make room, or delete it"
+            ) from None
+        return [emotion if score > self._threshold else None for emotion, score in tops]
+
+    def _tops(self, texts: Sequence[str]) -> list[list[Any]]:
+        """Each text's top label and its score."""
         keys = {text: self._key(text) for text in texts}
         self._cache.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(self._cache, timeout=60)) as cache:
@@ -49,8 +61,7 @@ class Labeller:
                         cache.executemany("insert or replace into top values (?, ?, ?)", rows)
                     known |= {key: rest for key, *rest in rows}
                     bar.update(len(chunk))
-        tops = (known[keys[text]] for text in texts)
-        return [emotion if score > self._threshold else None for emotion, score in tops]
+        return [known[keys[text]] for text in texts]
 
     def _key(self, text: str) -> bytes:
         return hashlib.sha256(f"{self.manifest.weights_sha256}{text}".encode()).digest()[:16]

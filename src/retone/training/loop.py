@@ -19,13 +19,15 @@ from peft.tuners.lora import Linear as LoraLinear
 from transformers import Trainer, TrainingArguments
 from transformers.trainer_utils import get_last_checkpoint
 
-from retone.errors import InputError
+from retone.errors import InputError, ModelError
+from retone.models import pretrained
 from retone.models.folder import Floats, Manifest, read_weights, write_weights
+from retone.training.workplace import check_unfinished
 
 Batch = dict[str, torch.Tensor]
 Example = TypeVar("Example")
 
-ROBERTA = ("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b")
+ROBERTA = pretrained.ROBERTA
 BERT = ("google-bert/bert-base-cased", "cd5ef92a9fb2f889e972770a36d4ed042daf221e")
 BART = ("facebook/bart-large-cnn", "37f520fa929c961707657b28798b30c003dd100b")
 
@@ -52,15 +54,18 @@ class Settings:
     full: bool = False  # train the base's own weights, in place of the adapters
 
     def __post_init__(self) -> None:
-        if (self.output / "retone.json").exists():
-            raise InputError(f"{self.output} already holds a model: name another folder")
+        check_unfinished(self.output)
 
 
 def pinned(base: str) -> tuple[str, str | None]:
     """A base as a manifest names it: a folder's full path, or a hub model at today's revision."""
     if Path(base).is_dir():
         return str(Path(base).resolve()), None
-    return base, Path(hf_hub_download(base, "config.json")).parent.name
+    try:
+        return base, Path(hf_hub_download(base, "config.json")).parent.name
+    except Exception as error:  # the hub's client lets its HTTP library's own errors through
+        cause = type(error).__name__
+        raise ModelError(f"{base} is no folder, and the hub does not give it ({cause})") from None
 
 
 def autocast() -> torch.autocast:

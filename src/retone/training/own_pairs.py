@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from retone.emotions import CALM
-from retone.errors import InputError, ModelError
+from retone.errors import InputError
 from retone.models.folder import Manifest, read_weights, sha256
 from retone.models.store import architecture
 from retone.pipeline.api import SHIPPED
@@ -63,11 +63,7 @@ def on_base(base: str) -> Manifest:
     """Refuses now a base that could be trained for hours, and then not run."""
     from retone.training.loop import pinned
 
-    try:
-        manifest = Manifest("rewriter", *pinned(base))
-    except Exception as error:  # the hub's client lets its HTTP library's own errors through
-        cause = type(error).__name__
-        raise ModelError(f"{base} is no folder, and the hub does not give it ({cause})") from None
+    manifest = Manifest("rewriter", *pinned(base))
     if (kind := architecture(manifest)) not in _FULL_RATES:
         raise InputError(f"{base} is a {kind} model: a rewriter's base is BART or T5")
     return manifest

@@ -37,7 +37,10 @@ def read_paraphrases(
 ) -> list[Paraphrase]:
     with naming(path):
         rows = _tokenised(path, encoding) if path.is_dir() else _of_file(path, pwi, encoding)
-        found = [Paraphrase(" ".join(a.split()), " ".join(b.split()), ok) for a, b, ok in rows]
+        try:
+            found = [Paraphrase(" ".join(a.split()), " ".join(b.split()), ok) for a, b, ok in rows]
+        except csv.Error as error:
+            raise InputError(f"a quote is not closed or not doubled ({error})") from None
         if not found:
             raise InputError("it has no pairs")
     return found
@@ -70,7 +73,11 @@ def _headless(
     path: Path, tabbed: bool, width: int, pwi: float, encoding: str
 ) -> Iterator[tuple[str, str, bool]]:
     lines = _lines(path, encoding)
-    rows = (line.split("\t") for line in lines) if tabbed else csv.reader(f"{x}\n" for x in lines)
+    rows = (
+        (line.split("\t") for line in lines)
+        if tabbed
+        else csv.reader((f"{line}\n" for line in lines), strict=True)
+    )
     for number, cells in enumerate(rows, 1):
         if not any(map(str.strip, cells)):
             continue

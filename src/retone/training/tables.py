@@ -62,13 +62,13 @@ def read_table(path: Path, columns: Sequence[str], encoding: str) -> list[Row]:
     return rows
 
 
-def text_of(row: Row, column: str) -> str:
+def text_of(row: Row, column: str, *, any_length: bool = False) -> str:
     text = row.get(column)
     if not isinstance(text, str) or not text.strip():
         raise InputError(f"{column!r} holds no text")
     if re.search("[\ud800-\udfff]", text):
         raise InputError(f"{column!r} is not valid Unicode")
-    if len(text.encode()) > MAX_BYTES:
+    if not any_length and len(text.encode()) > MAX_BYTES:
         raise InputError(f"{column!r} is longer than {MAX_BYTES:,} bytes: split it")
     return text.strip()
 

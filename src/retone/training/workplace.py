@@ -16,10 +16,14 @@ def is_first_process() -> bool:
     return os.environ.get("RANK", "0") == "0"
 
 
-def claim(folder: Path, settings: Mapping[str, object]) -> None:
-    """`settings` is all that decides the result, and is recorded in the folder."""
+def check_unfinished(folder: Path) -> None:
     if (folder / "retone.json").exists():
         raise InputError(f"{folder} already holds a model: name another folder")
+
+
+def claim(folder: Path, settings: Mapping[str, object]) -> None:
+    """`settings` is all that decides the result, and is recorded in the folder."""
+    check_unfinished(folder)
     if not is_first_process():
         return
     record = folder / RECORD
