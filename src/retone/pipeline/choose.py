@@ -1,9 +1,7 @@
 """Takes an engine's candidates for one passage, drops the unsafe ones and ranks the rest."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import chain
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from retone.emotions import CALM
@@ -26,7 +24,7 @@ class Objective:
     fluency: float = 0.3
     intensity: float = 0.05
     likelihood: float = 0.02  # for each unit of the engine's own log-probability
-    good_enough: float = 0.7
+    good_enough: float = 0.8
 
     def value(self, scores: Scores, wanted_intensity: float | None, log_prob: float) -> float:
         miss = 0 if wanted_intensity is None else abs(scores.intensity - wanted_intensity)
@@ -65,30 +63,30 @@ class Chooser:
     def choose(self, move: Move, count: int = 1) -> Choice:
         checks = Checks(move, self.detector.is_common_word)
         faults: Counter[str] = Counter()
+        seen: set[str] = set()
         passed: list[Candidate] = []
         settled = 0
-        for proposal in self._proposals(move):
-            outcome = proposal.fault or self._assess(move, checks, proposal)
-            if isinstance(outcome, str):
-                faults[outcome] += 1
-                continue
+        for proposals in self.engine.propose(move.part.passage.text, move.goal):
+            for proposal in proposals:
+                if proposal.fault:
+                    faults[proposal.fault] += 1
+                    continue
+                text = without_locked_edits(move, proposal.text)
+                if text in seen:
+                    continue
+                seen.add(text)
+                outcome = self._assess(move, checks, Proposal(text, proposal.log_prob))
+                if isinstance(outcome, Candidate):
+                    passed.append(outcome)
+                else:
+                    faults[outcome] += 1
             # A winner stays first, so that asking for alternatives never changes it.
-            passed[settled:] = sorted([*passed[settled:], outcome], key=lambda each: -each.value)
-            if passed[0].value >= self.objective.good_enough:
+            passed[settled:] = sorted(passed[settled:], key=lambda candidate: -candidate.value)
+            if passed and passed[0].value >= self.objective.good_enough:
                 settled = 1
                 if len(passed) >= count:
                     break
         return Choice(passed[:count], max(faults, key=faults.__getitem__, default=UNMOVED))
-
-    def _proposals(self, move: Move) -> Iterator[Proposal]:
-        """Lazily, and each wording once."""
-        seen: set[str] = set()
-        for proposal in chain.from_iterable(self.engine.propose(move.part.passage.text, move.goal)):
-            if proposal.fault:
-                yield proposal
-            elif (text := without_locked_edits(move, proposal.text)) not in seen:
-                seen.add(text)
-                yield replace(proposal, text=text)
 
     def _assess(self, move: Move, checks: Checks, proposal: Proposal) -> Candidate | str:
         text, goal = proposal.text, move.goal
