@@ -23,16 +23,19 @@ class Objective:
     similarity: float = 0.45
     fluency: float = 0.3
     intensity: float = 0.05
+    named_intensity: float = 0.5  # further, for each unit by which a user's own level is missed
     likelihood: float = 0.02  # for each unit of the engine's own log-probability
     good_enough: float = 0.8
 
-    def value(self, scores: Scores, wanted_intensity: float | None, log_prob: float) -> float:
-        miss = 0 if wanted_intensity is None else abs(scores.intensity - wanted_intensity)
+    def value(self, scores: Scores, move: Move, log_prob: float) -> float:
+        wanted = move.goal.intensity
+        miss = 0 if wanted is None else abs(scores.intensity - wanted)
         return (
             self.emotion * scores.emotion
             + self.similarity * scores.similarity
             + self.fluency * scores.fluency
             + self.intensity * (1 - 2 * miss)
+            - self.named_intensity * miss * move.named_intensity
             + self.likelihood * log_prob
         )
 
@@ -99,7 +102,7 @@ class Chooser:
         if fault := checks.of_verdict(verdict, self.critic.thresholds):
             return fault
         scores = _scores(reading, verdict, goal.target)
-        value = self.objective.value(scores, goal.intensity, proposal.log_prob)
+        value = self.objective.value(scores, move, proposal.log_prob)
         return Candidate(text, reading, scores, value)
 
 

@@ -1,6 +1,6 @@
 """Decides which passages move, and where to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from retone.emotions import CALM, EMOTIONS, FAMILY, HOSTILE, NEUTRAL
@@ -31,6 +31,7 @@ class Move:
     below: float | None = None
     locked: tuple[Span, ...] = ()  # sentences that must stay, as spans of the passage's text
     optional: bool = False  # with no good rewrite, the passage is fine as it is
+    named_intensity: bool = False  # the user asked for the goal's intensity
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,7 @@ def plan_rewrite(
     if not parts and document.parts:
         parts = [max(document.parts, key=lambda part: len(part.passage.text))]
     due = [move for part in parts if (move := _move(part, graph, target, source, intensity, below))]
+    due = [replace(move, named_intensity=intensity is not None) for move in due]
     why_none = f"The text already reads as {target}."
     return Plan(source or document.starting_emotion, target, due, why_none)
 
