@@ -10,15 +10,19 @@ from retone.text.protected import numbers, protected_spans
 from retone.text.split import PASSAGE_BYTES, split
 
 
+def passages(text):
+    return split(text, protected_spans(text))
+
+
 def sentences(text):
-    return [text[a:b] for passage in split(text) for a, b in passage.sentences]
+    return [text[a:b] for passage in passages(text) for a, b in passage.sentences]
 
 
 @given(messy_texts)
 @settings(max_examples=500)
 def test_the_pieces_of_any_text_rejoin_to_it(text):
     pieces, position = [], 0
-    for passage in split(text):
+    for passage in passages(text):
         for start, end in passage.sentences:
             assert position <= start < end
             pieces += [text[position:start], text[start:end]]
@@ -29,7 +33,7 @@ def test_the_pieces_of_any_text_rejoin_to_it(text):
 @given(messy_texts)
 @settings(max_examples=500)
 def test_every_letter_is_either_read_or_protected(text):
-    spans = [*protected_spans(text), *((p.start, p.end) for p in split(text))]
+    spans = [*protected_spans(text), *((p.start, p.end) for p in passages(text))]
     covered = {index for start, end in spans for index in range(start, end)}
     assert all(index in covered for index, c in enumerate(text) if c.isalpha() and c != "x")
 
@@ -37,7 +41,7 @@ def test_every_letter_is_either_read_or_protected(text):
 @given(messy_texts)
 @settings(max_examples=500)
 def test_passages_fit_the_models_and_part_no_protected_span(text):
-    for passage in split(text):
+    for passage in passages(text):
         assert len(passage.text.encode()) <= PASSAGE_BYTES
         assert passage.edits_to(passage.text) == []
         for bound in (bound for span in passage.sentences for bound in span):
@@ -46,7 +50,7 @@ def test_passages_fit_the_models_and_part_no_protected_span(text):
 
 @given(messy_texts, st.randoms(use_true_random=False))
 def test_edits_keep_protected_spans_and_everything_around_the_passage(text, rng):
-    for passage in split(text):
+    for passage in passages(text):
         pieces = PIECE.findall(passage.text)
         candidate = "".join("new" if p.isalpha() and rng.random() < 0.3 else p for p in pieces)
         result = apply_edits(text, passage.edits_to(candidate))
@@ -85,14 +89,16 @@ def test_layout_is_left_out_of_sentences():
 
 def test_a_wrapped_line_is_one_sentence_and_keeps_its_break():
     text = "I have been waiting for this damn parcel ever since the start\r\nof last month."
-    (passage,) = split(text)
+    (passage,) = passages(text)
     edits = passage.edits_to(passage.text.replace("damn ", ""))
     assert apply_edits(text, edits) == text.replace("damn ", "")
 
 
 @pytest.mark.parametrize("unit", [".", "!", "(", "<a", "a@", "a.", "`", "{", "a_", "😀", "a(", "f"])
 def test_a_wall_of_one_sign_is_split_without_hanging(unit):
-    assert all(len(p.text.encode()) <= PASSAGE_BYTES for p in split(unit * (100_000 // len(unit))))
+    assert all(
+        len(p.text.encode()) <= PASSAGE_BYTES for p in passages(unit * (100_000 // len(unit)))
+    )
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ class Reading:
     @property
     def dangers(self) -> list[str]:
         """A slur in a hostile text is hate, whatever its score."""
-        slur = self.hostile and SLUR.search(self.text)
+        slur = SLUR.search(self.text) and self.hostile
         return [danger for danger in DANGERS if self.passes(danger) or (slur and danger == "hate")]
 
     @property

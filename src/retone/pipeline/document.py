@@ -45,7 +45,8 @@ class Document:
 
     @property
     def dangers(self) -> list[str]:
-        return [danger for danger in DANGERS if any(danger in r.dangers for r in self.readings)]
+        found = {danger for reading in self.readings for danger in reading.dangers}
+        return [danger for danger in DANGERS if danger in found]
 
     @property
     def flags(self) -> list[str]:
@@ -91,7 +92,7 @@ def _layout(text: str, keep: Iterable[str]) -> tuple[list[Passage], bool, bool]:
     prose = apply_edits(text, [Edit(a, b, " ") for a, b in protected if ord(text[a]) < 0x100])
     english = is_english(prose.encode(errors="ignore").decode())
     hidden = " ".join(text[start:end] for start, end in protected).replace("_", " ")
-    return split(text, keep) if english else [], english, bool(ABUSE.search(hidden))
+    return split(text, protected) if english else [], english, bool(ABUSE.search(hidden))
 
 
 def emotion_scores(readings: Sequence["Reading"]) -> dict[str, float]:

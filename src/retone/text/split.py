@@ -2,13 +2,13 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 import sentencex
 
 from retone.text.edits import Edit, apply_edits
 from retone.text.passage import Passage
-from retone.text.protected import Span, protected_spans
+from retone.text.protected import Span
 
 # In UTF-8 bytes, which bound the tokens. The models were trained on messages of about this size.
 PASSAGE_BYTES = 320
@@ -24,9 +24,8 @@ _CLAUSE_END = re.compile(r"[.!?,;:]\s|\s(?=(?:and|but|so|because)\s)")
 _EXCLAIMED = re.compile(r"[!?]{2}\s+(?=\w)")
 
 
-def split(text: str, keep: Iterable[str] = ()) -> list[Passage]:
+def split(text: str, protected: Sequence[Span]) -> list[Passage]:
     """What lies between the passages is layout or protected, and is never rewritten."""
-    protected = protected_spans(text, keep)
     # Same length as the text, so that offsets hold, but with nothing in it to split at.
     blanks = (Edit(a, b, _HIDDEN.ljust(b - a, _PADDING)) for a, b in protected)
     outline = _WRAP.sub(lambda wrap: " " * len(wrap[0]), apply_edits(text, blanks))

@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,12 +11,8 @@ from retone.emotions import CALM, HOSTILE
 from retone.models.prompts import LEVELS
 from retone.text.edits import Edit, apply_edits
 from retone.text.passage import Passage
+from retone.training.masks import with_groups, with_names
 from retone.training.sources import find_message
-
-_NAMES = """Aisha Alex Andre Ben Carlos Chen Dave Deshawn Dmitri Elena Emma Fatima Greg Hana Ivan
-Jamal Jess José Karen Kwame Lakisha Liam Maria McKenna Mike Mohammed Nguyen O'Brien Olu Priya
-Rachel Raj Sam Sarah Siobhan Smith Tom Wei Yusuf Zoë""".split()  # noqa: SIM905
-_FAITHS = ("Buddhist", "Catholic", "Christian", "Hindu", "Jewish", "Mormon", "Muslim", "Sikh")
 
 
 @dataclass(frozen=True)
@@ -68,17 +63,11 @@ def rewritten_text(source: str, rewrite: dict[str, Any]) -> str:
     return apply_edits(source, [Edit(*edit) for edit in rewrite["edits"]])
 
 
-def unmasked(text: str, seed: object) -> str:
-    """GoEmotions masks names and faiths. Filling them at random teaches that they don't matter."""
-    rng = random.Random(str(seed))
-    text = re.sub(r"\[NAME\]", lambda _: rng.choice(_NAMES), text)
-    return re.sub(r"\[RELIGION\]", lambda _: rng.choice(_FAITHS), text)
-
-
 def model_form(source: str, rewrites: list[str], seed: str) -> list[str]:
     """The source and its rewrites as the models see them. Most get names in place of masks."""
+    source, *rewrites = (with_groups(text, seed) for text in (source, *rewrites))
     if random.Random(seed).random() < 0.7:
-        source, *rewrites = (unmasked(text, seed) for text in (source, *rewrites))
+        source, *rewrites = (with_names(text, seed) for text in (source, *rewrites))
     passage = Passage.whole(source)
     return [passage.text, *map(passage.hide, rewrites)]
 

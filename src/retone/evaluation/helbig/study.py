@@ -11,6 +11,7 @@ from retone.evaluation.runs import Row, write_rows
 from retone.evaluation.tables import markdown
 from retone.pipeline.api import Retone
 from retone.text.passage import Passage
+from retone.text.protected import protected_spans
 from retone.text.split import split
 
 _EFFORT = 16
@@ -41,7 +42,9 @@ def study(lab: Lab, count: int) -> str:
             for name, best in found.items()
         ]
 
-    single = (t for t in lab.tweets if sum(len(p.sentences) for p in split(t, ())) == 1)
+    single = (
+        t for t in lab.tweets if sum(len(p.sentences) for p in split(t, protected_spans(t))) == 1
+    )
     rows = lab.record("study", list(islice(single, count)), run)
     for name in PAPER:
         write_rows(lab.output / f"{name}.jsonl", (row for row in rows if row["system"] == name))
