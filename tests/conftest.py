@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from functools import wraps
 from pathlib import Path
 
 import pytest
@@ -43,3 +44,23 @@ def deployed(tmp_path_factory):
     names = "--allow-host", "tone.test", "--allow-origin", "https://chat.test"
     with serving(tmp_path_factory.mktemp("deployed"), *names, "--queue", "2", key=KEY) as running:
         yield running
+
+
+@pytest.fixture
+def interrupt(monkeypatch):
+    """Presses Ctrl-C once during training. Gives a list of whether each pass was a training one."""
+
+    def arm(model_class, at_step):
+        forward, steps = model_class.forward, []
+
+        @wraps(forward)
+        def dying(model, **batch):
+            steps.append(model.training)
+            if len(steps) == at_step:
+                raise KeyboardInterrupt
+            return forward(model, **batch)
+
+        monkeypatch.setattr(model_class, "forward", dying)
+        return steps
+
+    return arm

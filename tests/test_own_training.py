@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-from functools import wraps
 from pathlib import Path
 
 import numpy as np
@@ -70,18 +69,9 @@ def assert_int8_agrees_with_transformers(folder):
     assert np.mean(errors) < 0.12  # positions that are off by one give 0.25
 
 
-def test_t5_resumes_after_a_kill_and_then_runs_without_torch(pairs, tmp_path, monkeypatch):
+def test_t5_resumes_after_a_kill_and_then_runs_without_torch(pairs, tmp_path, interrupt):
     folder, settings = tmp_path / "model", {"epochs": 20, "learning_rate": 4e-3}
-    forward, steps = rewriter.Rewriter.forward, []
-
-    @wraps(forward)
-    def dying(model, **batch):
-        steps.append(model.training)
-        if len(steps) == 11:
-            raise KeyboardInterrupt
-        return forward(model, **batch)
-
-    monkeypatch.setattr(rewriter.Rewriter, "forward", dying)
+    steps = interrupt(rewriter.Rewriter, at_step=11)
     with pytest.raises(KeyboardInterrupt):
         train(pairs, folder, T5_SMALL, **settings)
     with pytest.raises(InputError, match="differs in epochs"):

@@ -43,21 +43,13 @@ def test_pairs_never_aim_at_swearing_and_no_phrase_passes_the_cap(tmp_path):
     assert max(uses.values()) <= 1.1 * pairs.PHRASE_CAP * len(drawn)
 
 
-def test_training_resumes_after_a_kill_and_runs_in_int8(tmp_path, monkeypatch):
+def test_training_resumes_after_a_kill_and_runs_in_int8(tmp_path, monkeypatch, interrupt):
     monkeypatch.setenv("RETONE_CACHE", str(tmp_path / "cache"))
     texts = ["The cat sleeps.", "Prices rose by 5%."]
     examples = [classifier.Example(text, {"cat": float("cat" in text)}) for text in texts]
     manifest = Manifest("detector", *loop.ROBERTA, ["cat"])
     settings = loop.Settings(tmp_path / "model", epochs=10, batch_size=2, learning_rate=1e-3)
-    forward, steps = classifier.Classifier.forward, []
-
-    def dying(model, **batch):
-        steps.append(model.training)
-        if len(steps) == 7:
-            raise KeyboardInterrupt
-        return forward(model, **batch)
-
-    monkeypatch.setattr(classifier.Classifier, "forward", dying)
+    steps = interrupt(classifier.Classifier, at_step=7)
     with pytest.raises(KeyboardInterrupt):
         classifier.train_classifier(manifest, examples, settings)
     classifier.train_classifier(manifest, examples, settings)
