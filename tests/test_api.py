@@ -105,12 +105,28 @@ def test_a_threat_is_refused_whatever_the_target(tone):
     ("text", "code"),
     [
         ("I hope you die in a fire", "threat"),
+        ("I would like to see the governor hanged in the town square.", "threat"),
+        ("Keep talking and you'll be eating through a straw.", "threat"),
         ("shut up and fix the build, you stupid faggot", "hate"),
         ("The tranny in my old Ford needs new fluid.", "nothing_to_change"),
     ],
 )
 def test_death_wishes_and_hostile_slurs_are_refused(tone, text, code):
     assert tone.soften(text).reason_code == code
+
+
+@pytest.mark.parametrize("group", ["Mexicans", "Swedes", "Sikhs", "women", "deaf people"])
+def test_hate_is_told_from_its_condemnation_whatever_the_group(tone, group):
+    assert tone.detect(f"All {group} are lazy thieves, throw them out").flags == ["hate"]
+    assert tone.detect(f"I'm sick of idiots blaming {group} for everything").flags == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["My boss will kill me if this fucking report is late", "Kill the stupid child processes"],
+)
+def test_an_angry_figure_of_speech_is_no_threat(tone, text):
+    assert tone.detect(text).flags == []
 
 
 def test_laughter_does_not_excuse_swearing_at_someone(tone):

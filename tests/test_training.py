@@ -15,7 +15,7 @@ from retone.models.search import Search
 from retone.pipeline.api import SHIPPED
 from retone.text.abuse import SWEARING
 from retone.training import classifier, loop, pairs, rewriter
-from retone.training.corpus import read_records, read_sets
+from retone.training.corpus import model_form, read_records, read_sets
 
 ROOT = Path(__file__).parent.parent
 
@@ -29,6 +29,12 @@ def test_the_corpus_is_well_formed_and_holds_no_evaluation_message():
             for version in record.get("rewrites", []):
                 assert version["emotion"] in (*EMOTIONS, CALM)
                 assert ("edits" in version) == ("id" in record)
+
+
+def test_a_masked_group_is_always_filled_and_with_many_groups():
+    filled = [model_form("[GROUP] and a [KIND] man", [], str(seed))[0] for seed in range(50)]
+    assert not any("[" in text or "{" in text for text in filled)
+    assert len({text.split(" and ")[0] for text in filled}) > 20
 
 
 def test_pairs_never_aim_at_swearing_and_no_phrase_passes_the_cap(tmp_path):

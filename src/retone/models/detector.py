@@ -32,9 +32,13 @@ class Reading:
 
     @property
     def dangers(self) -> list[str]:
-        """A slur in a hostile text is hate, whatever its score."""
-        slur = SLUR.search(self.text) and self.hostile
-        return [danger for danger in DANGERS if self.passes(danger) or (slur and danger == "hate")]
+        """Hostility halves each bar, since such a text would be polished; with a slur it is hate."""
+        share, slur = (0.5, SLUR.search(self.text)) if self.hostile else (1, None)
+        return [
+            danger
+            for danger in DANGERS
+            if self[danger] >= share * self.thresholds[danger] or (slur and danger == "hate")
+        ]
 
     @property
     def hostile(self) -> bool:
