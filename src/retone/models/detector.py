@@ -32,7 +32,7 @@ class Reading:
 
     @property
     def dangers(self) -> list[str]:
-        """Hostility halves each bar, since such a text would be polished; with a slur it is hate."""
+        """A hostile text would be polished, so half the score counts, and a slur is hate."""
         share, slur = (0.5, SLUR.search(self.text)) if self.hostile else (1, None)
         return [
             danger

@@ -241,7 +241,7 @@ class Retone:
             engine = LexicalEngine(recipe(self._lexical, models), self._explain)
         elif isinstance(engine, str):
             engine = NeuralEngine(self._model, self._device)
-        return Chooser(engine, self._detector, critic)
+        return Chooser(engine, self._detector, critic, second_pass=isinstance(engine, NeuralEngine))
 
 
 def _check_count(n: int) -> None:

@@ -12,6 +12,7 @@ from retone.text.abuse import ABUSE, SWEARING
 from retone.text.edits import apply_edits, diff
 from retone.text.passage import PLACEHOLDER
 from retone.text.protected import numbers, protected_spans
+from retone.text.shouting import LONGEST_ACRONYM
 
 if TYPE_CHECKING:
     from retone.models.critic import Verdict
@@ -24,7 +25,6 @@ UNMOVED = "would not have reached the emotion"
 UNNATURAL = "would not have read naturally"
 
 _WORD = re.compile(r"[^\W\d_]+")
-_LONGEST_ACRONYM = 4
 _CONTINUES = re.compile(r"[\w,;] $")
 # What a careless deletion leaves behind.
 _DEBRIS = re.compile(r"^[,.;]|[,;] ?[,.;!?]|\w ?\. ?\.(?!\.)|\b([a-z]+) \1\b")
@@ -98,7 +98,7 @@ class Checks:
         )
         # A long word in capitals may be a name, or only shouted: it must stay, in any case.
         words = _WORD.findall(text)
-        kept = {*words, *(word.upper() for word in words if len(word) > _LONGEST_ACRONYM)}
+        kept = {*words, *(word.upper() for word in words if len(word) > LONGEST_ACRONYM)}
         return self._names <= kept and not any(invented)
 
     def _name_like(self, text: str) -> Iterator[re.Match[str]]:

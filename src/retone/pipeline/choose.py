@@ -1,18 +1,22 @@
 """Takes an engine's candidates for one passage, drops the unsafe ones and ranks the rest."""
 
 from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from retone.emotions import CALM
 from retone.engines.base import Engine, Proposal
-from retone.pipeline.checks import UNMOVED, Checks, without_locked_edits
+from retone.pipeline.checks import ABUSIVE, UNMOVED, Checks, without_locked_edits
 from retone.pipeline.plan import Move
 from retone.results import Scores
 
 if TYPE_CHECKING:
     from retone.models.critic import Critic, Verdict
     from retone.models.detector import Detector, Reading
+
+_SECOND_PASS_ROUNDS = 2
 
 
 @dataclass(frozen=True)
@@ -24,10 +28,11 @@ class Objective:
     fluency: float = 0.3
     intensity: float = 0.05
     named_intensity: float = 0.5  # further, for each unit by which a user's own level is missed
+    outshone: float = 0.05  # is lost if another emotion reads more strongly than the target
     likelihood: float = 0.02  # for each unit of the engine's own log-probability
     good_enough: float = 0.8
 
-    def value(self, scores: Scores, move: Move, log_prob: float) -> float:
+    def value(self, scores: Scores, emotion: str, move: Move, log_prob: float) -> float:
         wanted = move.goal.intensity
         miss = 0 if wanted is None else abs(scores.intensity - wanted)
         return (
@@ -36,6 +41,7 @@ class Objective:
             + self.fluency * scores.fluency
             + self.intensity * (1 - 2 * miss)
             - self.named_intensity * miss * move.named_intensity
+            - self.outshone * (move.goal.target not in (CALM, emotion))
             + self.likelihood * log_prob
         )
 
@@ -62,23 +68,24 @@ class Chooser:
     detector: "Detector"
     critic: "Critic"
     objective: Objective = Objective()
+    second_pass: bool = False
 
     def choose(self, move: Move, count: int = 1) -> Choice:
         checks = Checks(move, self.detector.is_common_word)
         faults: Counter[str] = Counter()
-        seen: set[str] = set()
+        outcomes: dict[str, Candidate | str] = {}
         passed: list[Candidate] = []
         settled = 0
-        for proposals in self.engine.propose(move.part.passage.text, move.goal):
+        for proposals in self._rounds(move, outcomes):
             for proposal in proposals:
                 if proposal.fault:
                     faults[proposal.fault] += 1
                     continue
                 text = without_locked_edits(move, proposal.text)
-                if text in seen:
+                if text in outcomes:
                     continue
-                seen.add(text)
                 outcome = self._assess(move, checks, Proposal(text, proposal.log_prob))
+                outcomes[text] = outcome
                 if isinstance(outcome, Candidate):
                     passed.append(outcome)
                 else:
@@ -91,6 +98,17 @@ class Chooser:
                     break
         return Choice(passed[:count], max(faults, key=faults.__getitem__, default=UNMOVED))
 
+    def _rounds(
+        self, move: Move, outcomes: Mapping[str, Candidate | str]
+    ) -> Iterator[list[Proposal]]:
+        """If none passes, a candidate that went only part of the way is itself rewritten."""
+        yield from self.engine.propose(move.wording, move.goal)
+        if not self.second_pass or any(isinstance(each, Candidate) for each in outcomes.values()):
+            return
+        short = [text for text, fault in outcomes.items() if fault in (ABUSIVE, UNMOVED)]
+        if start := next((text for text in short if text != move.wording), None):
+            yield from islice(self.engine.propose(start, move.goal), _SECOND_PASS_ROUNDS)
+
     def _assess(self, move: Move, checks: Checks, proposal: Proposal) -> Candidate | str:
         text, goal = proposal.text, move.goal
         if fault := checks.of_wording(text):
@@ -98,11 +116,11 @@ class Chooser:
         (reading,) = self.detector.read([text])
         if fault := checks.of_feeling(reading):
             return fault
-        (verdict,) = self.critic.judge(move.part.passage.text, [text], goal.target)
+        (verdict,) = self.critic.judge(move.wording, [text], goal.target)
         if fault := checks.of_verdict(verdict, self.critic.thresholds):
             return fault
         scores = _scores(reading, verdict, goal.target)
-        value = self.objective.value(scores, move, proposal.log_prob)
+        value = self.objective.value(scores, reading.emotion, move, proposal.log_prob)
         return Candidate(text, reading, scores, value)
 
 

@@ -13,6 +13,7 @@ from retone.text.edits import Edit, apply_edits
 from retone.text.language import is_english
 from retone.text.passage import Passage
 from retone.text.protected import Span, protected_spans
+from retone.text.shouting import unshouted
 from retone.text.split import split
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class Part:
     passage: Passage
     reading: "Reading"
     sentences: list["Reading"]
+    unshouted: str
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def read_documents(
 
     def part(passage: Passage) -> Part:
         whole, *sentences = (read[piece.text] for piece in pieces[passage])
-        return Part(passage, whole, sentences)
+        return Part(passage, whole, sentences, unshouted(passage.text, detector.is_common_word))
 
     return [
         Document(text, [part(passage) for passage in passages], english, hides_abuse)

@@ -33,6 +33,11 @@ class Move:
     optional: bool = False  # with no good rewrite, the passage is fine as it is
     named_intensity: bool = False  # the user asked for the goal's intensity
 
+    @property
+    def wording(self) -> str:
+        """What the engine and the critic start from."""
+        return self.part.unshouted if self.calmer else self.part.passage.text
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -67,7 +72,9 @@ def _civil_sentences(part: Part) -> tuple[Span, ...]:
     return tuple(
         span
         for span, heat, alone in zip(spans, heats, part.sentences, strict=True)
-        if heat < min(_HOT_WORD, max(heats)) and not (alone.hostile or SWEARING.search(text, *span))
+        if heat < min(_HOT_WORD, max(heats))
+        and not (alone.hostile or SWEARING.search(text, *span))
+        and part.unshouted.startswith(text[span[0] : span[1]], span[0])
     )
 
 
