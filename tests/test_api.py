@@ -129,6 +129,11 @@ def test_an_angry_figure_of_speech_is_no_threat(tone, text):
     assert tone.detect(text).flags == []
 
 
+def test_praise_of_something_else_does_not_excuse_name_calling(tone):
+    assert tone.soften("Cold sushi IS delicious you twat").status != "unchanged"
+    assert tone.soften("I love you, you magnificent bastard").status == "unchanged"
+
+
 def test_laughter_does_not_excuse_swearing_at_someone(tone):
     assert tone.soften("lol stfu nobody asked").status != "unchanged"
     assert tone.soften("lol that was fucking hilarious").status == "unchanged"

@@ -48,10 +48,14 @@ def test_a_half_calmed_candidate_gets_a_second_pass(tone, rewrites, chosen):
     ("text", "expected"),
     [
         ("WHERE IS MY REFUND?? I'M STILL WAITING", "Where is my refund?? I'm still waiting"),
-        ("so WHY IS NASA STILL USING {0} AND 5GB", "so why is NASA still using {0} and 5GB"),
+        ("WHY IS NASA STILL USING {0} AND 5GB", "Why is NASA still using {0} and 5GB"),
+        ("so WHERE THE HELL is it", "so where the hell is it"),
+        ("BANK OF AMERICA lost my damn check.", None),
+        ("the damn flight to NEW YORK CITY", None),
+        ("This shitty query SELECT NAME FROM USERS times out", None),
         ("It is BROKEN AGAIN", None),
-        ('It says "FILE NOT FOUND" again', None),
-        ("We asked JAXA, ISRO, CNES", None),
+        ('"FILE NOT FOUND"', None),
+        ("JAXA, ISRO, CNES", None),
     ],
 )
 def test_shouting_is_lowered_but_not_acronyms_or_quotes(tone, text, expected):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from retone.emotions import DANGERS, EMOTIONS, FAMILY, HOSTILE
 from retone.models.classifier import Classifier, Scores
-from retone.text.abuse import SLUR, SWEARING
+from retone.text.abuse import NAME_CALLING, SLUR, SWEARING
 from retone.text.protected import Span
 
 
@@ -44,11 +44,12 @@ class Reading:
     def hostile(self) -> bool:
         """Swearing lowers the bar, unless joy, fear, sadness or surprise accounts for it.
 
-        Laughter does not: "lol" opens many a put-down.
+        Laughter does not: "lol" opens many a put-down. Nor does anything excuse "you twat".
         """
         family = FAMILY.get(self.emotion)
         unexplained = family in (None, "anger", "disgust") or self.emotion == "amusement"
-        bar = "hostile_with_swearing" if unexplained and SWEARING.search(self.text) else "hostile"
+        swears = (SWEARING if unexplained else NAME_CALLING).search(self.text)
+        bar = "hostile_with_swearing" if swears else "hostile"
         return self["hostile"] >= self.thresholds[bar]
 
     @property

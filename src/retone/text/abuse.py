@@ -33,3 +33,4 @@ def _whole_words(patterns: tuple[str, ...]) -> re.Pattern[str]:
 SLUR = _whole_words(_SLURS)
 SWEARING = _whole_words(_SWEARING)
 ABUSE = _whole_words(_SWEARING + _INSULTS)
+NAME_CALLING = re.compile(rf"\b(?:you|u|ya) (?:\w+ )?{SWEARING.pattern}", re.IGNORECASE)

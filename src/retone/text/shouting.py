@@ -3,10 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 
+from retone.text.abuse import ABUSE
+
 LONGEST_ACRONYM = 4
 
 _WORD = re.compile(r"\b[A-Z]+(?:'[A-Z]+)?\b")
 _RUN = re.compile(rf"{_WORD.pattern}(?:[^A-Za-z\"“”]+{_WORD.pattern}){{2,}}")
+_SENTENCE = re.compile(r".+?(?:[.!?] |$)")
 _BEFORE_SENTENCE = re.compile(r"(?:^|[.!?] )$")
 
 
@@ -24,10 +27,12 @@ def unshouted(text: str, is_common_word: Callable[[str], bool]) -> str:
 
 
 def _shouted_words(text: str, is_common_word: Callable[[str], bool]) -> Iterator[re.Match[str]]:
-    """A run in quotes may be an error message, and one of mostly rare words a list of names."""
-    for run in _RUN.finditer(text):
-        words = list(_WORD.finditer(text, *run.span()))
-        common = [word for word in words if is_common_word(word[0].partition("'")[0])]
-        quoted = len(re.findall('["“”]', text[: run.start()])) % 2
-        if 2 * len(common) > len(words) and max(len(word[0]) for word in words) > 3 and not quoted:
-            yield from words
+    """Capitals in quotes, or amid lower case and with no abuse, may be a name, code or an error."""
+    for sentence in _SENTENCE.finditer(text):
+        for run in _RUN.finditer(text, *sentence.span()):
+            quoted = len(re.findall('["“”]', text[: run.start()])) % 2
+            if quoted or not (sentence[0].isupper() or ABUSE.search(run[0])):
+                continue
+            words = list(_WORD.finditer(text, *run.span()))
+            if 2 * sum(is_common_word(word[0].partition("'")[0]) for word in words) > len(words):
+                yield from words
