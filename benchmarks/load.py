@@ -2,7 +2,8 @@
 
     python benchmarks/load.py http://127.0.0.1:8000 messages.tsv
 
-The messages are the file's first column. None is sent twice.
+The messages are the file's first column. The one client and the many go through the same ones in
+the same order, as some cost fifty times what others do. The server remembers no answers.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import statistics
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -70,10 +72,10 @@ def main():
     lines = options.messages.read_text(encoding="utf-8").splitlines()
     messages = sorted({line.split("\t")[0] for line in lines})
     random.Random(0).shuffle(messages)
-    before, together, after = (
-        phase(options.server, options.route, messages, clients, options.seconds * share)
-        for clients, share in ((1, 0.25), (options.clients, 1), (1, 0.25))
-    )
+    run, for_one = partial(phase, options.server, options.route), messages.copy()
+    before = run(for_one, 1, options.seconds / 2)
+    together = run(messages, options.clients, options.seconds)
+    after = run(for_one, 1, options.seconds / 2)
     print(f"throughput: {together / statistics.mean((before, after)):.2f} times one client's")
 
 

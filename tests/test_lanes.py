@@ -1,6 +1,7 @@
 """The server's queues, with work that the test holds back and lets go."""
 
-from threading import Event
+from concurrent.futures import CancelledError
+from threading import Barrier, Event
 
 import pytest
 from hypothesis import given
@@ -14,7 +15,7 @@ class Held:
     """A lane whose worker is busy until `release`."""
 
     def __init__(self, room=50):
-        self.lane, self.calls, self._go, started = Lane(room, batch=8), [], Event(), Event()
+        self.lane, self.calls, self._go, started = Lane(room, workers=1), [], Event(), Event()
 
         def block(texts):
             started.set()
@@ -47,12 +48,17 @@ def test_each_request_gets_its_own_results(requests):
     assert [future.result(30) for future in futures] == expected
 
 
-def test_requests_with_the_same_options_share_a_batch():
-    held = Held()
-    futures = [held.submit(["a"]), held.submit(["b"], 2), held.submit(["c", "d"])]
-    held.release()
-    assert futures[1].result(30) == ["bb"]
-    assert held.calls == [["a", "c", "d"], ["b"]]
+def test_requests_run_side_by_side_whatever_their_options():
+    lane, all_started = Lane(room=3, workers=3), Barrier(3)
+
+    def meet(texts, times):
+        all_started.wait(30)
+        return texts * times
+
+    jobs = [Job(meet, ["a"], {"times": times}) for times in (1, 2, 3)]
+    for job in jobs:
+        lane.submit(job)
+    assert [len(job.results.result(30)) for job in jobs] == [1, 2, 3]
 
 
 def test_an_abandoned_request_frees_its_place_and_is_not_run():
@@ -67,18 +73,18 @@ def test_an_abandoned_request_frees_its_place_and_is_not_run():
     assert held.calls == [["c"]]
 
 
-def test_a_request_abandoned_midway_is_not_finished():
+def test_a_request_abandoned_midway_ends_at_its_next_model_call(tone):
     seen = []
 
     def abandon_at_once(texts):
         for text in texts:
-            seen.append(text)
+            seen.append(tone.detect(text).source)
             job.abandon()
             yield text
 
     job = Job(abandon_at_once, ["a", "b", "c"], {})
-    Lane(room=1, batch=1).submit(job)
-    job.results.result(30)
+    Lane(room=1, workers=1).submit(job)
+    assert isinstance(job.results.exception(30), CancelledError)
     assert seen == ["a"]
 
 

@@ -32,6 +32,13 @@ def test_two_first_runs_share_one_conversion(retone, tmp_path):
     assert offline.stdout == b"gratitude\n"
 
 
+def test_conversion_gives_the_same_bytes_on_any_number_of_threads(retone, tmp_path):
+    for threads in "12":
+        retone("detect", "Hi", RETONE_CACHE=tmp_path / threads, OMP_NUM_THREADS=threads)
+    one, two = (index.read_text() for index in tmp_path.glob("*/*/files.json"))
+    assert one == two
+
+
 @pytest.mark.parametrize("no_hub", [{"HF_HUB_OFFLINE": 1}, {"HF_ENDPOINT": "http://127.0.0.1:9"}])
 def test_a_first_run_without_network_says_so(retone, tmp_path, no_hub):
     done = retone("detect", "Hi", RETONE_CACHE=tmp_path, HF_HOME=tmp_path, **no_hub)

@@ -7,7 +7,8 @@ from typer import Context, Option
 from retone.cli import lexical
 from retone.cli import options as o
 
-_LLM_CALLS = 8
+# How many short requests are rewritten at once. The lexical engine gains nothing from company.
+_AT_ONCE = {"neural": 32, "llm": 8, "lexical": 1}
 
 
 def serve(
@@ -41,5 +42,5 @@ def serve(
     from retone.server.lanes import Lanes
 
     tone = o.tone(context)
-    lanes = Lanes(queue, remote_calls=_LLM_CALLS if engine == "llm" else 0)
+    lanes = Lanes(queue, rewrites=_AT_ONCE[engine])
     run.serve(tone, lanes, host, port, allow_host or (), allow_origin or ())

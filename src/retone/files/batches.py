@@ -13,7 +13,7 @@ from retone.files.job import Job, Request, Result, Run
 from retone.pipeline.document import MAX_CHARACTERS
 from retone.results import Detection, Rewrite
 
-# A batch is what a kill can lose. Detection is quick, and gains from sorting more rows.
+# A batch is what a kill can lose. Resume state counts batches, so the sizes must stay.
 _DETECTIONS, _REWRITES = 256, 64
 
 
@@ -34,7 +34,6 @@ def batches(rows: Iterable[Row], job: Job) -> Iterator[Batch]:
 
 
 def answer(batch: Batch, run: Run, tick: Callable[[], object] = lambda: None) -> list[Result]:
-    """Texts run shortest first, since the detector reads those of one length together."""
     alike: dict[Request, list[tuple[int, str]]] = defaultdict(list)
     results: dict[int, Result] = {}
     for place, task in enumerate(batch):
@@ -43,7 +42,7 @@ def answer(batch: Batch, run: Run, tick: Callable[[], object] = lambda: None) ->
         else:
             results[place] = task
     for request, group in alike.items():
-        places, texts = zip(*sorted(group, key=lambda entry: len(entry[1])), strict=True)
+        places, texts = zip(*group, strict=True)
         for place, result in zip(places, run(texts, request), strict=True):
             results[place] = result.to_dict()
             tick()

@@ -7,14 +7,13 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from retone.models.batching import of_one_length
 from retone.models.folder import Floats, Manifest
-from retone.models.runtime import open_session, open_tokenizer
+from retone.models.network import Network, Text
+from retone.models.runtime import open_tokenizer
 from retone.models.store import converted
 from retone.text.protected import Span
 
 MAX_TOKENS = 512
-_BATCH_TOKENS = 512
 
 
 @dataclass(frozen=True)
@@ -34,24 +33,17 @@ class Classifier:
         self.manifest = Manifest.read(folder, kind)
         cached = converted(folder, self.manifest)
         self.tokenizer = open_tokenizer(cached)
-        self._session = open_session(cached / "encoder.onnx", device)
+        self._network = Network(cached / "encoder.onnx", device)
         self._heads = load_file(cached / "heads.safetensors")
 
     def score(self, texts: Sequence[str]) -> list[Scores]:
-        """Only texts of one length share a batch: without padding, each scores as if alone.
-
-        A text too long for the model scores 0 on everything, which no check accepts.
-        """
+        """A text too long for the model scores 0 on everything, which no check accepts."""
         scores = dict.fromkeys(texts, Scores(dict.fromkeys(self.manifest.outputs, 0.0), {}, []))
-        distinct = list(scores)
-        encodings = [self.tokenizer.encode(text) for text in distinct]
-        for batch in of_one_length(encodings, lambda length: _BATCH_TOKENS // length):
-            if (length := len(encodings[batch[0]])) > MAX_TOKENS:
-                continue
-            ids = np.array([encodings[index].ids for index in batch])
-            (states,) = self._session.run(None, {"ids": ids, "positions": np.arange(length)})
-            for index, row in zip(batch, states, strict=True):
-                scores[distinct[index]] = self._scores(row, encodings[index].offsets)
+        encodings = {text: self.tokenizer.encode(text) for text in scores}
+        fitting = {text: tokens for text, tokens in encodings.items() if len(tokens) <= MAX_TOKENS}
+        outputs = self._network.run([Text(tokens.ids) for tokens in fitting.values()])
+        for (text, tokens), (states,) in zip(fitting.items(), outputs, strict=True):
+            scores[text] = self._scores(states[0], tokens.offsets)
         return [scores[text] for text in texts]
 
     def _scores(self, states: Floats, offsets: list[Span]) -> Scores:

@@ -19,7 +19,7 @@ from retone.models.onnx_builder import Builder
 Config = dict[str, Any]
 
 NEXT_TOKENS = 6
-_FLOAT, _INT = TensorProto.FLOAT, TensorProto.INT64
+_INT = TensorProto.INT64
 # RoBERTa and BART keep their first two position embeddings for padding.
 _FIRST_POSITION = 2
 _HEAD_COUNTS = ("num_attention_heads", "decoder_attention_heads", "num_heads")
@@ -49,32 +49,26 @@ def convert(base: Path, trained: Mapping[str, Floats], output: Path) -> None:
 
 
 def _embedded(graph: Builder, tokens: Floats, positions: Floats, norm: str) -> str:
-    ids = graph.input("ids", _INT, "batch", "tokens")
-    places = graph.op("Gather", positions, graph.input("positions", _INT, "tokens"))
-    return graph.norm(graph.embed(ids, tokens), places, norm)
+    ids, places = graph.texts()
+    return graph.norm(graph.embed(ids, tokens), graph.op("Gather", positions, places), norm)
 
 
 def _encoder(graph: Builder, config: Config) -> None:
-    x = _embedded(graph, *encoder_tables(graph, config["model_type"]), "embeddings.LayerNorm")
-    graph.output("states", encoder_layers(graph, x, config["num_hidden_layers"]))
+    graph.output("states", encoder_states(graph, config["model_type"], config["num_hidden_layers"]))
 
 
-def encoder_tables(graph: Builder, model_type: str) -> tuple[Floats, Floats]:
-    """Of RoBERTa or BERT: the embedding of each token, and of each position from the first."""
+def encoder_states(graph: Builder, model_type: str, layers: int) -> str:
+    """Of RoBERTa or BERT."""
     tokens, positions, types = (
         graph.weight(f"embeddings.{kind}_embeddings.weight")
         for kind in ("word", "position", "token_type")
     )
     first = 0 if model_type == "bert" else _FIRST_POSITION
-    return tokens, positions[first:] + types[0]
-
-
-def encoder_layers(graph: Builder, x: str, count: int) -> str:
-    """Of RoBERTa or BERT."""
-    for index in range(count):
+    x = _embedded(graph, tokens, positions[first:] + types[0], "embeddings.LayerNorm")
+    for index in range(layers):
         layer = f"encoder.layer.{index}"
         parts = (f"{layer}.attention.self.{part}" for part in ("query", "key", "value"))
-        heads = graph.attend(*graph.by_head(x, *parts))
+        heads = graph.attend_each(graph.attend, graph.by_head(x, *parts))
         closing = f"{layer}.attention.output"
         x = graph.close_attention(heads, x, f"{closing}.dense", f"{closing}.LayerNorm")
         x = graph.feed_forward(
@@ -105,7 +99,7 @@ def _bart_encoder(graph: Builder, config: Config) -> None:
     x = _bart_start(graph, "encoder")
     for index in range(config["encoder_layers"]):
         layer = f"encoder.layers.{index}"
-        heads = graph.attend(*_bart_heads(graph, x, f"{layer}.self_attn", "qkv"))
+        heads = graph.attend_each(graph.attend, _bart_heads(graph, x, f"{layer}.self_attn", "qkv"))
         x = _bart_feed_forward(graph, _bart_close(graph, heads, x, f"{layer}.self_attn"), layer)
     for index in range(config["decoder_layers"]):
         keys, values = _bart_heads(graph, x, f"decoder.layers.{index}.encoder_attn", "kv")
@@ -114,19 +108,18 @@ def _bart_encoder(graph: Builder, config: Config) -> None:
 
 
 def _bart_decoder(graph: Builder, config: Config) -> None:
-    """Reads the tokens of many candidates as one row; `mask` says which tokens each may see."""
+    """A text is the tokens of one prompt's candidates; its `mask` says which each may see."""
     x = _bart_start(graph, "decoder")
-    mask = graph.input("mask", _FLOAT, "tokens", "visible")
-    past_and_new = graph.input("lengths", _INT, 2)
+    sight = graph.list_input("mask"), graph.list_input("past_and_new", _INT)
     remembered = []
     for index in range(config["decoder_layers"]):
         layer = f"decoder.layers.{index}"
-        queries, keys, values = _bart_heads(graph, x, f"{layer}.self_attn", "qkv")
-        remembered += [keys, values]
-        heads = graph.attend_with_past(queries, keys, values, index, mask, past_and_new)
+        new = _bart_heads(graph, x, f"{layer}.self_attn", "qkv")
+        remembered += new[1:]
+        heads = graph.attend_each(graph.attend_with_past, new, *graph.memory("past", index), *sight)
         x = _bart_close(graph, heads, x, f"{layer}.self_attn")
-        (queries,) = _bart_heads(graph, x, f"{layer}.encoder_attn", "q")
-        heads = graph.attend(queries, *graph.memory("prompt", index))
+        queries = _bart_heads(graph, x, f"{layer}.encoder_attn", "q")
+        heads = graph.attend_each(graph.attend, queries, *graph.memory("prompt", index))
         x = _bart_feed_forward(graph, _bart_close(graph, heads, x, f"{layer}.encoder_attn"), layer)
     spread = np.abs(graph.weight(f"{layer}.final_layer_norm.weight")) * 4
     _end_decoder(graph, graph.project(x, graph.weight("shared.weight"), spread), remembered)

@@ -10,7 +10,7 @@ from onnx import TensorProto
 from safetensors.numpy import save_file
 
 from retone.models.checkpoint import open_checkpoint
-from retone.models.convert import encoder_layers, encoder_tables
+from retone.models.convert import encoder_states
 from retone.models.folder import Floats
 from retone.models.onnx_builder import Builder
 
@@ -66,22 +66,13 @@ def convert_pretrained(kind: str, base: Path, output: Path) -> None:
             graph.save(output / "model.onnx")
 
 
-def _encoder(graph: _Plain, model_type: str) -> str:
-    tokens, positions = encoder_tables(graph, model_type)
-    x = graph.norm(
-        graph.embed(graph.input("ids", _INT, "batch", "tokens"), tokens),
-        graph.op("Gather", positions, graph.input("positions", _INT, "tokens")),
-        "embeddings.LayerNorm",
-    )
-    return encoder_layers(graph, x, graph.layers)
-
-
 def _bert(graph: _Plain) -> None:
-    graph.output("mean", graph.op("ReduceMean", _encoder(graph, "bert"), axes=[1], keepdims=0))
+    graph.output("states", encoder_states(graph, "bert", graph.layers))
 
 
 def _masked_lm(graph: _Plain) -> None:
-    x = graph.op("Gather", _encoder(graph, "roberta"), graph.input("masked", _INT, 1), axis=1)
+    x = encoder_states(graph, "roberta", graph.layers)
+    x = graph.op("Gather", x, graph.input("masked", _INT, 1), axis=1)
     x = graph.op("Gelu", graph.linear(x, "lm_head.dense"), domain=_CONTRIB)
     x = graph.normalise(x, "lm_head.layer_norm")
     logits = graph.project(x, graph.weight("embeddings.word_embeddings.weight"), graph.ranges[x])
@@ -104,8 +95,7 @@ def _gpt(graph: _Plain) -> None:
         parts = graph.op("Reshape", graph.linear(x, f"{layer}.attn.c_attn"), shape)
         parts = graph.op("Transpose", parts, perm=[0, 2, 1, 3])
         queries, keys, values = graph.ops("Split", 3, parts, axis=1)
-        shares = graph.op("Softmax", graph.op("Add", graph.affinity(queries, keys), mask))
-        heads = graph.op("MatMul", shares, values)
+        heads = graph.attend(queries, keys, values, mask)
         x = graph.close_attention(heads, x, f"{layer}.attn.c_proj", f"{layer}.ln_1")
         hidden = graph.op("FastGelu", graph.linear(x, f"{layer}.mlp.c_fc"), domain=_CONTRIB)
         x = graph.norm(graph.linear(hidden, f"{layer}.mlp.c_proj"), x, f"{layer}.ln_2")

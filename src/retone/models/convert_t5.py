@@ -9,7 +9,7 @@ from onnx import TensorProto
 from retone.models.folder import Floats
 from retone.models.onnx_builder import Builder
 
-_FLOAT, _INT = TensorProto.FLOAT, TensorProto.INT64
+_INT = TensorProto.INT64
 
 
 class T5Builder(Builder):
@@ -28,19 +28,17 @@ class T5:
         self._graph, self._config = graph, config
         graph.head_size = config["d_kv"]
         self._decoder_layers = config.get("num_decoder_layers") or config["num_layers"]
-        ids = graph.input("ids", _INT, "batch", "tokens")
+        ids, self._positions = graph.texts()
         self._embedded = graph.embed(ids, graph.weight("shared.weight"))
-        positions = graph.input("positions", _INT, "tokens")
-        self._places = positions, graph.op("Unsqueeze", positions, np.array([1]))
 
     def encoder(self) -> None:
         graph, x = self._graph, self._embedded
-        bias = self._position_bias("encoder", graph.op("Sub", *self._places))
+        biases = graph.each(self._encoder_bias, graph.apart(self._positions, axis=0))
         for index in range(self._config["num_layers"]):
             part = f"encoder.block.{index}.layer"
-            queries, keys, values = self._heads(x, f"{part}.0", "SelfAttention", "qkv")
-            shares = graph.op("Softmax", graph.op("Add", graph.affinity(queries, keys), bias))
-            x = self._close(graph.op("MatMul", shares, values), x, f"{part}.0.SelfAttention")
+            new = self._heads(x, f"{part}.0", "SelfAttention", "qkv")
+            heads = graph.attend_each(graph.attend, new, biases)
+            x = self._close(heads, x, f"{part}.0.SelfAttention")
             x = self._feed_forward(x, f"{part}.1")
         x = self._norm(x, "encoder.final_layer_norm")
         for index in range(self._decoder_layers):
@@ -51,22 +49,19 @@ class T5:
     def decoder(self) -> tuple[str, list[str]]:
         """Gives the logits, and the keys and values to remember."""
         graph, x = self._graph, self._embedded
-        mask = graph.input("mask", _FLOAT, "tokens", "visible")
-        past_and_new = graph.input("lengths", _INT, 2)
-        # What a token may see lies in order, so counting along its mask gives each key's position.
-        seen = graph.op("Cast", graph.op("Equal", mask, np.float32(0)), to=_INT)
-        key_places = graph.op("CumSum", seen, np.int64(1), exclusive=1)
-        offsets = graph.op("Sub", key_places, self._places[1])
-        bias = graph.op("Add", self._position_bias("decoder", offsets), mask)
+        positions = graph.apart(self._positions, axis=0)
+        biases = graph.each(self._decoder_bias, positions, graph.list_input("mask"))
+        past_and_new = graph.list_input("past_and_new", _INT)
         remembered = []
         for index in range(self._decoder_layers):
             part = f"decoder.block.{index}.layer"
-            queries, keys, values = self._heads(x, f"{part}.0", "SelfAttention", "qkv")
-            remembered += [keys, values]
-            heads = graph.attend_with_past(queries, keys, values, index, bias, past_and_new)
+            new = self._heads(x, f"{part}.0", "SelfAttention", "qkv")
+            remembered += new[1:]
+            past = graph.memory("past", index)
+            heads = graph.attend_each(graph.attend_with_past, new, *past, biases, past_and_new)
             x = self._close(heads, x, f"{part}.0.SelfAttention")
-            (queries,) = self._heads(x, f"{part}.1", "EncDecAttention", "q")
-            heads = graph.attend(queries, *graph.memory("prompt", index))
+            queries = self._heads(x, f"{part}.1", "EncDecAttention", "q")
+            heads = graph.attend_each(graph.attend, queries, *graph.memory("prompt", index))
             x = self._feed_forward(self._close(heads, x, f"{part}.1.EncDecAttention"), f"{part}.2")
         # The original T5 shares its embedding with its output, which it scales. Later ones do not.
         if self._config.get("scale_decoder_outputs", self._config.get("tie_word_embeddings", True)):
@@ -104,11 +99,22 @@ class T5:
             hidden = graph.op("Relu", graph.linear(normed, f"{dense}.wi"))
         return graph.op("Add", x, graph.linear(hidden, f"{dense}.wo"))
 
-    def _position_bias(self, side: str, offsets: str) -> str:
-        """From each key's position less its query's, to (heads, queries, keys)."""
+    def _encoder_bias(self, positions: str) -> str:
+        return self._position_bias("encoder", positions, positions)
+
+    def _decoder_bias(self, positions: str, mask: str) -> str:
+        graph = self._graph
+        # What a token may see lies in order, so counting along its mask gives each key's position.
+        seen = graph.op("Cast", graph.op("Equal", mask, np.float32(0)), to=_INT)
+        key_places = graph.op("CumSum", seen, np.int64(1), exclusive=1)
+        return graph.op("Add", self._position_bias("decoder", positions, key_places), mask)
+
+    def _position_bias(self, side: str, query_places: str, key_places: str) -> str:
+        """Of one text, as (heads, queries, keys)."""
         graph, reach = self._graph, self._config.get("relative_attention_max_distance", 128)
         name = f"{side}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"
         table = _by_offset(graph.weight(name), reach, both_ways=side == "encoder")
+        offsets = graph.op("Sub", key_places, graph.op("Unsqueeze", query_places, np.array([1])))
         within = graph.op("Clip", offsets, np.int64(-reach), np.int64(reach))
         return graph.op("Gather", table.T, graph.op("Add", within, np.int64(reach)), axis=1)
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import cast
 
 import numpy as np
 
 from retone.errors import InputError
-from retone.models.batching import of_one_length
 from retone.models.classifier import MAX_TOKENS
 from retone.models.folder import Floats, Manifest
+from retone.models.network import Network, Text, packed
 from retone.models.pretrained import BERT, GPT, MASKED_LM, folder_of
 from retone.models.runtime import open_session, open_tokenizer
 from retone.text.passage import PLACEHOLDER
@@ -22,7 +24,10 @@ class _Pretrained:
     def __init__(self, device: str = "cpu") -> None:
         folder = folder_of(self.model)
         self._tokenizer = open_tokenizer(folder)
-        self._session = open_session(folder / "model.onnx", device)
+        self._open(folder / "model.onnx", device)
+
+    def _open(self, path: Path, device: str) -> None:
+        self._session = open_session(path, device)
 
     def tokens(self, text: str) -> list[int]:
         ids: list[int] = self._tokenizer.encode(text).ids
@@ -34,15 +39,13 @@ class _Pretrained:
 class Bert(_Pretrained):
     model = BERT
 
+    def _open(self, path: Path, device: str) -> None:
+        self._network = Network(path, device)
+
     def embeddings(self, texts: Sequence[str]) -> Floats:
-        """The mean of each text's last hidden states. Nothing is padded."""
-        tokens = [self.tokens(text) for text in texts]
-        means: dict[int, Floats] = {}
-        for batch in of_one_length(tokens, lambda length: MAX_TOKENS // length):
-            ids = np.array([tokens[index] for index in batch])
-            feed = {"ids": ids, "positions": np.arange(ids.shape[1])}
-            means.update(zip(batch, self._session.run(None, feed)[0], strict=True))
-        return np.stack([means[index] for index in range(len(texts))])
+        """The mean of each text's last hidden states."""
+        outputs = self._network.run([Text(self.tokens(text)) for text in texts])
+        return np.stack([states[0].mean(axis=0) for (states,) in outputs])
 
 
 @dataclass
@@ -127,8 +130,8 @@ class MaskedLm(_Pretrained):
         """Reads only the nearest tokens, and the marks of the text's start and end."""
         before = before[:1] + before[1:][-_CONTEXT:]
         after = after[:-1][:_CONTEXT] + after[-1:]
-        ids = [*before, self._tokenizer.token_to_id("<mask>"), *after]
-        feed = {"ids": [ids], "positions": np.arange(len(ids)), "masked": [len(before)]}
+        ids = [*before, cast(int, self._tokenizer.token_to_id("<mask>")), *after]
+        feed = packed([Text(ids)]) | {"masked": [len(before)]}
         return np.asarray(self._session.run(None, feed)[0][0, 0])
 
     def is_name(self, word: str) -> bool:

@@ -1,6 +1,7 @@
 """Writes transformer layers as int8 ONNX, straight from a checkpoint's arrays."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -26,7 +27,11 @@ def without_overflow(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
 
 
 class Builder:
-    """Values are tensor names. Hidden states have the shape (batch, tokens, size)."""
+    """Values are tensor names. Hidden states have the shape (1, tokens, size).
+
+    Many texts lie end to end in that one row, and share each reading of the weights. Attention
+    takes them one at a time, unpadded, so that each gets the very bits that it would get alone.
+    """
 
     def __init__(
         self,
@@ -42,9 +47,21 @@ class Builder:
         self._constants: list[TensorProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
         self._outputs: list[onnx.ValueInfoProto] = []
+        self._names = (f"v{number}" for number in count())
+
+    def texts(self) -> tuple[str, str]:
+        """The inputs that hold each token's id, and its position in its text."""
+        self._lengths = self.input("lengths", TensorProto.INT64, "texts")
+        ids = self.input("ids", TensorProto.INT64, 1, "tokens")
+        return ids, self.input("positions", TensorProto.INT64, "tokens")
 
     def input(self, name: str, kind: int, *shape: int | str) -> str:
         self._inputs.append(helper.make_tensor_value_info(name, kind, shape))
+        return name
+
+    def list_input(self, name: str, kind: int = TensorProto.FLOAT) -> str:
+        """An input with one array for each text."""
+        self._inputs.append(helper.make_tensor_sequence_value_info(name, kind, None))
         return name
 
     def output(self, name: str, value: str, kind: int = TensorProto.FLOAT) -> None:
@@ -71,14 +88,27 @@ class Builder:
         self._constants.append(tensor)
         return name
 
-    def ops(self, kind: str, count: int, *inputs: Any, **attributes: Any) -> list[str]:
+    def ops(self, kind: str, results: int, *inputs: Any, **attributes: Any) -> list[str]:
         names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
-        outputs = [f"v{len(self._nodes)}_{index}" for index in range(count)]
+        outputs = [next(self._names) for _ in range(results)]
         self._nodes.append(helper.make_node(kind, names, outputs, **attributes))
         return outputs
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
         return self.ops(kind, 1, *inputs, **attributes)[0]
+
+    def apart(self, value: str, axis: int = 2) -> str:
+        """The list of each text's share of a value, whose tokens lie along `axis`."""
+        return self.op("SplitToSequence", value, self._lengths, axis=axis)
+
+    def each(self, work: Callable[..., str], *lists: str) -> str:
+        """The list of what `work` makes of each text's items."""
+        outer, self._nodes = self._nodes, []
+        items = [next(self._names) for _ in lists]
+        result = helper.make_tensor_value_info(work(*items), TensorProto.FLOAT, None)
+        untyped = [helper.make_empty_tensor_value_info(item) for item in items]
+        body, self._nodes = helper.make_graph(self._nodes, result.name, untyped, [result]), outer
+        return self.op("SequenceMap", *lists, body=body)
 
     def embed(self, ids: str, table: Floats) -> str:
         values, scales = quantise(table)
@@ -113,8 +143,9 @@ class Builder:
         )
 
     def _merged(self, name: str) -> Floats:
-        update = self._trained[f"{name}.lora_B"] @ self._trained[f"{name}.lora_A"]
-        return self.weight(f"{name}.weight") + update
+        # In single precision, the rounding would depend on how many threads shared the product.
+        up, down = (self._trained[f"{name}.lora_{half}"].astype(np.float64) for half in "BA")
+        return self.weight(f"{name}.weight") + (up @ down).astype(np.float32)
 
     def norm(self, x: str, residual: str, name: str) -> str:
         scale, shift = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
@@ -127,7 +158,7 @@ class Builder:
         return self.norm(self.linear(hidden, down), x, norm)
 
     def by_head(self, x: str, *names: str) -> list[str]:
-        """Each named projection of `x`, as (batch, heads, tokens, head size)."""
+        """Each named projection of `x`, as (1, heads, tokens, head size)."""
         shape = np.array([0, 0, -1, self.head_size])
         heads = self.op(
             "Transpose", self.op("Reshape", self.linear(x, *names), shape), perm=[0, 2, 1, 3]
@@ -138,19 +169,31 @@ class Builder:
         scale = self.head_size**-0.5
         return self.op("FusedMatMul", queries, keys, transB=1, alpha=scale, domain=_CONTRIB)
 
-    def attend(self, queries: str, keys: str, values: str) -> str:
-        return self.op("MatMul", self.op("Softmax", self.affinity(queries, keys)), values)
+    def attend(self, queries: str, keys: str, values: str, bias: str | None = None) -> str:
+        scores = self.affinity(queries, keys)
+        scores = self.op("Add", scores, bias) if bias else scores
+        return self.op("MatMul", self.op("Softmax", scores), values)
+
+    def attend_each(self, attend: Callable[..., str], heads: Sequence[str], *lists: str) -> str:
+        """`attend` takes one text's share of each of `heads`, then its item of each list."""
+        attended = self.each(attend, *map(self.apart, heads), *lists)
+        return self.op("ConcatFromSequence", attended, axis=2)
 
     def memory(self, name: str, layer: int) -> list[str]:
         """The inputs that hold a decoder layer's keys and values."""
-        shape = (1, self.heads, name, self.head_size)
-        return [self.input(f"{name}_{2 * layer + i}", TensorProto.FLOAT, *shape) for i in (0, 1)]
+        return [self.list_input(f"{name}_{2 * layer + half}") for half in (0, 1)]
 
     def attend_with_past(
-        self, queries: str, keys: str, values: str, layer: int, mask: str, past_and_new: str
+        self,
+        queries: str,
+        keys: str,
+        values: str,
+        past_keys: str,
+        past_values: str,
+        mask: str,
+        past_and_new: str,
     ) -> str:
         """Past and new are scored apart, so that the past is never copied."""
-        past_keys, past_values = self.memory("past", layer)
         scores = [self.affinity(queries, past_keys), self.affinity(queries, keys)]
         shares = self.op("Softmax", self.op("Add", self.op("Concat", *scores, axis=-1), mask))
         on_past, on_new = self.ops("Split", 2, shares, past_and_new, axis=-1)

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from retone.models.folder import Manifest
+from retone.models.network import Network, Text
 from retone.models.prompts import OPENING
-from retone.models.runtime import open_session, open_tokenizer
+from retone.models.runtime import open_tokenizer
 from retone.models.store import converted
 from retone.models.t5_text import START, is_t5
 
@@ -20,8 +21,8 @@ class Rewriter:
     def __init__(self, folder: Path, device: str = "cpu") -> None:
         cached = converted(folder, Manifest.read(folder, "rewriter"))
         self.tokenizer = open_tokenizer(cached)
-        self.encoder = open_session(cached / "encoder.onnx", device)
-        self.decoder = open_session(cached / "decoder.onnx", device)
+        self.encoder = Network(cached / "encoder.onnx", device)
+        self.decoder = Network(cached / "decoder.onnx", device)
         *opening, self.end = self.tokenizer.encode(OPENING).ids
         self.is_t5 = is_t5(self.tokenizer)
         # BART's decoder starts from the end token.
@@ -45,10 +46,7 @@ class Decoding:
 
     def __init__(self, model: Rewriter, prompt: str) -> None:
         self._decoder = model.decoder
-        ids = model.tokenizer.encode(prompt).ids
-        encoded = model.encoder.run(
-            None, {"ids": np.array([ids]), "positions": np.arange(len(ids))}
-        )
+        (encoded,) = model.encoder.run([Text(model.tokenizer.encode(prompt).ids)])
         self._prompt = {f"prompt_{index}": array for index, array in enumerate(encoded)}
         _, heads, _, size = encoded[0].shape
         self._memory = np.zeros((len(encoded), heads, _GROWTH, size), np.float32)
@@ -67,17 +65,14 @@ class Decoding:
                 mask[first + offset, list(run.slots)] = 0
                 mask[first + offset, capacity + first : capacity + first + offset + 1] = 0
                 positions.append(len(run.slots) + offset)
-        log_probs, tokens, self._unkept = self._decoder.run(
-            None,
-            {
-                "ids": np.array([[token for run in runs for token in run.tokens]]),
-                "positions": np.array(positions),
-                "mask": mask,
-                "lengths": np.array([capacity, count]),
-                **{f"past_{index}": past[None] for index, past in enumerate(self._memory)},
-                **self._prompt,
-            },
-        )
+        arrays = {
+            "mask": mask,
+            "past_and_new": np.array([capacity, count]),
+            **{f"past_{index}": past[None] for index, past in enumerate(self._memory)},
+            **self._prompt,
+        }
+        ids = [token for run in runs for token in run.tokens]
+        ((log_probs, tokens, self._unkept),) = self._decoder.run([Text(ids, positions, arrays)])
         rows = [
             list(zip(*row, strict=True))
             for row in zip(tokens[0].tolist(), log_probs[0].tolist(), strict=True)

@@ -15,7 +15,7 @@ from retone.errors import ModelError
 from retone.models.folder import Manifest, read_weights, sha256
 
 # Raise this when conversion writes something else, so that old entries are not reused.
-_LAYOUT = 2
+_LAYOUT = 3
 _BASE_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _INDEX = "files.json"
 

@@ -1,8 +1,8 @@
 """The `Retone` class: the whole product, from Python."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, partial
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,10 +13,11 @@ from retone.errors import InputError, ModelError
 from retone.graph import Graph
 from retone.lexical.options import Options
 from retone.pipeline.assemble import assemble, refusal
-from retone.pipeline.choose import Choice, Chooser
+from retone.pipeline.choose import Chooser
 from retone.pipeline.document import Document, check_text, detection, read_documents
 from retone.pipeline.plan import Plan, plan_rewrite, plan_softening
 from retone.results import Detection, Rewrite
+from retone.threads import side_by_side
 
 if TYPE_CHECKING:
     from retone.engines.lexical import Explanation
@@ -126,7 +127,8 @@ class Retone:
         return next(self.ladder_many([text], from_=from_, keep=keep, n=n))
 
     def detect_many(self, texts: Iterable[str]) -> Iterator[Detection]:
-        return (detection(read, self._detector.thresholds) for read in self._read(texts, ()))
+        documents = chain.from_iterable(self._read(texts, ()))
+        return (detection(document, self._detector.thresholds) for document in documents)
 
     def soften_many(
         self,
@@ -145,7 +147,7 @@ class Retone:
                 return plan_softening(document, self.graph)
             return plan_rewrite(document, self.graph, self._steps_down(document)[:steps][-1])
 
-        return (self._carry_out(read, plan(read), n) for read in self._read(texts, keep))
+        return self._rewrite(self._read(texts, keep), plan, n)
 
     def rewrite_many(
         self,
@@ -161,10 +163,10 @@ class Retone:
         target, source = parse_emotion(to), None if from_ is None else parse_emotion(from_)
         if intensity is not None and not 0 <= intensity <= 1:
             raise InputError(f"intensity must be between 0 and 1, not {intensity}")
-        return (
-            self._carry_out(read, plan_rewrite(read, self.graph, target, source, intensity), n)
-            for read in self._read(texts, keep)
+        plan = partial(
+            plan_rewrite, graph=self.graph, target=target, source=source, intensity=intensity
         )
+        return self._rewrite(self._read(texts, keep), plan, n)
 
     def ladder_many(
         self,
@@ -176,7 +178,8 @@ class Retone:
     ) -> Iterator[list[Rewrite]]:
         _check_count(n)
         source = None if from_ is None else parse_emotion(from_)
-        return (list(self._descend(read, source, n)) for read in self._read(texts, keep))
+        documents = chain.from_iterable(self._read(texts, keep))
+        return (list(self._descend(document, source, n)) for document in documents)
 
     def _steps_down(self, document: Document, source: str | None = None) -> list[str]:
         return self.graph.path(source or document.starting_emotion) or [NEUTRAL]
@@ -186,22 +189,32 @@ class Retone:
         below = None
         for target in self._steps_down(document, source):
             plan = plan_rewrite(document, self.graph, target, source, below=below)
-            yield (step := self._carry_out(document, plan, n))
+            (step,) = self._carry_out([(document, plan)], n)
+            yield step
             if step.text is not None and step.scores:
                 below = step.scores.intensity
 
-    def _carry_out(self, document: Document, plan: Plan, n: int) -> Rewrite:
-        if refused := refusal(document, plan):
-            return refused
-        choices: dict[str, Choice] = {}
-        passages = [move.part.passage for move in plan.moves]
-        wordings = [passage.source[passage.start : passage.end] for passage in passages]
-        for wording, move in zip(wordings, plan.moves, strict=True):
-            if wording not in choices:
-                choices[wording] = self._chooser.choose(move, n)
-        return assemble(document, plan, [choices[wording] for wording in wordings])
+    def _rewrite(
+        self, batches: Iterable[list[Document]], plan: Callable[[Document], Plan], n: int
+    ) -> Iterator[Rewrite]:
+        for documents in batches:
+            yield from self._carry_out([(document, plan(document)) for document in documents], n)
 
-    def _read(self, texts: Iterable[str], keep: Iterable[str]) -> Iterator[Document]:
+    def _carry_out(self, plans: list[tuple[Document, Plan]], n: int) -> Iterator[Rewrite]:
+        refusals = [refusal(document, plan) for document, plan in plans]
+        due = [
+            {} if refused else {move.key: move for move in plan.moves}
+            for refused, (_, plan) in zip(refusals, plans, strict=True)
+        ]
+        moves = [move for distinct in due for move in distinct.values()]
+        # Other engines may not expect threads, or may call a server that allows few requests.
+        run = side_by_side if self._engine == "neural" else map
+        choices = run(partial(self._chooser.choose, count=n), moves) if moves else iter(())
+        for (document, plan), refused, distinct in zip(plans, refusals, due, strict=True):
+            chosen = dict(zip(distinct, choices, strict=False))
+            yield refused or assemble(document, plan, [chosen[move.key] for move in plan.moves])
+
+    def _read(self, texts: Iterable[str], keep: Iterable[str]) -> Iterator[list[Document]]:
         if isinstance(texts, str):
             raise InputError("expected several texts; for one, call the method without _many")
         terms, waiting = (keep,) if isinstance(keep, str) else tuple(keep), iter(texts)
@@ -212,11 +225,12 @@ class Retone:
                     batch.append(check_text(text))
             except InputError:
                 # The texts before a bad one still get their results.
-                yield from read_documents(batch, terms, self._detector) if batch else ()
+                if batch:
+                    yield read_documents(batch, terms, self._detector)
                 raise
             if not batch:
                 return
-            yield from read_documents(batch, terms, self._detector)
+            yield read_documents(batch, terms, self._detector)
 
     # The model libraries take long to import, so nothing imports them before this.
 

@@ -77,14 +77,13 @@ class Chooser:
         passed: list[Candidate] = []
         settled = 0
         for proposals in self._rounds(move, outcomes):
+            log_probs: dict[str, float] = {}
             for proposal in proposals:
                 if proposal.fault:
                     faults[proposal.fault] += 1
-                    continue
-                text = without_locked_edits(move, proposal.text)
-                if text in outcomes:
-                    continue
-                outcome = self._assess(move, checks, Proposal(text, proposal.log_prob))
+                elif (text := without_locked_edits(move, proposal.text)) not in outcomes:
+                    log_probs.setdefault(text, proposal.log_prob)
+            for text, outcome in self._assess(move, checks, log_probs):
                 outcomes[text] = outcome
                 if isinstance(outcome, Candidate):
                     passed.append(outcome)
@@ -109,19 +108,25 @@ class Chooser:
         if start := next((text for text in short if text != move.wording), None):
             yield from islice(self.engine.propose(start, move.goal), _SECOND_PASS_ROUNDS)
 
-    def _assess(self, move: Move, checks: Checks, proposal: Proposal) -> Candidate | str:
-        text, goal = proposal.text, move.goal
-        if fault := checks.of_wording(text):
-            return fault
-        (reading,) = self.detector.read([text])
-        if fault := checks.of_feeling(reading):
-            return fault
-        (verdict,) = self.critic.judge(move.wording, [text], goal.target)
-        if fault := checks.of_verdict(verdict, self.critic.thresholds):
-            return fault
-        scores = _scores(reading, verdict, goal.target)
-        value = self.objective.value(scores, reading.emotion, move, proposal.log_prob)
-        return Candidate(text, reading, scores, value)
+    def _assess(
+        self, move: Move, checks: Checks, log_probs: Mapping[str, float]
+    ) -> Iterator[tuple[str, Candidate | str]]:
+        """Each model reads, in one call, the texts that the cheaper checks have left."""
+        target = move.goal.target
+        faults = {text: checks.of_wording(text) for text in log_probs}
+        left = [text for text, fault in faults.items() if not fault]
+        readings = dict(zip(left, self.detector.read(left), strict=True))
+        faults |= {text: checks.of_feeling(reading) for text, reading in readings.items()}
+        left = [text for text, fault in faults.items() if not fault]
+        verdicts = dict(zip(left, self.critic.judge(move.wording, left, target), strict=True))
+        for text, fault in faults.items():
+            if fault := fault or checks.of_verdict(verdicts[text], self.critic.thresholds):
+                yield text, fault
+                continue
+            reading = readings[text]
+            scores = _scores(reading, verdicts[text], target)
+            value = self.objective.value(scores, reading.emotion, move, log_probs[text])
+            yield text, Candidate(text, reading, scores, value)
 
 
 def _scores(reading: "Reading", verdict: "Verdict", target: str) -> Scores:

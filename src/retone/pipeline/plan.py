@@ -34,6 +34,12 @@ class Move:
     named_intensity: bool = False  # the user asked for the goal's intensity
 
     @property
+    def key(self) -> tuple[str, str]:
+        """The passage as typed and as the models see it. One that is repeated is rewritten once."""
+        passage = self.part.passage
+        return passage.source[passage.start : passage.end], passage.text
+
+    @property
     def wording(self) -> str:
         """What the engine and the critic start from."""
         return self.part.unshouted if self.calmer else self.part.passage.text

@@ -1,6 +1,7 @@
 """Tells English, however sloppy, from other languages."""
 
 from functools import cache
+from threading import Lock
 from typing import Any
 
 import regex
@@ -14,6 +15,7 @@ _LIKELIER_THAN_ENGLISH = 50
 _PLAIN_ENGLISH = regex.compile(
     r"(?i)\b(?:the|this|that|and|you|your|it|with|why|what|who|how|not|are|have|just|my|of|i)\b"
 )
+_LOADING = Lock()
 
 
 @cache
@@ -29,5 +31,7 @@ def is_english(text: str) -> bool:
         return False
     if len(words) < _FEWEST_WORDS or len(_PLAIN_ENGLISH.findall(text)) >= len(words) / 4:
         return True
-    chances = dict(_identifier().rank(text.lower()))
+    with _LOADING:  # or each of a server's threads would load its own
+        identifier = _identifier()
+    chances = dict(identifier.rank(text.lower()))
     return bool(max(chances.values()) < chances["en"] * _LIKELIER_THAN_ENGLISH)

@@ -1,0 +1,65 @@
+"""Runs a transformer's graph on the texts of any number of threads."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retone.models.runtime import open_session
+from retone.models.turns import Turns
+
+# A long document is read in calls of this size, so that others get their turns in between.
+_CALL_TOKENS = 128
+_TURNS = Turns()
+
+Outputs = list[NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Text:
+    """`positions` count from 0 unless given. `arrays` are its items of the graph's list inputs."""
+
+    ids: Sequence[int]
+    positions: Sequence[int] = ()
+    arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+
+
+class Network:
+    def __init__(self, path: Path, device: str) -> None:
+        self._session = open_session(path, device)
+
+    def run(self, texts: Sequence[Text]) -> Iterator[Outputs]:
+        """Each text's share of the graph's outputs: the same bits, whatever runs beside it."""
+        for call in _in_calls(texts):
+            yield from _TURNS.take(self._run_batch, call, sum(len(text.ids) for text in call))
+
+    def _run_batch(self, texts: Sequence[Text]) -> list[Outputs]:
+        ends = np.cumsum([len(text.ids) for text in texts])[:-1]
+        shares = (np.split(whole, ends, -2) for whole in self._session.run(None, packed(texts)))
+        # Copies, so that a text that lives on does not hold its whole batch in memory.
+        return [list(map(np.ascontiguousarray, own)) for own in zip(*shares, strict=True)]
+
+
+def packed(texts: Sequence[Text]) -> dict[str, Any]:
+    """The graph's inputs, with the texts end to end."""
+    return {
+        "ids": np.concatenate([text.ids for text in texts])[None],
+        "positions": np.concatenate([text.positions or range(len(text.ids)) for text in texts]),
+        "lengths": np.array([len(text.ids) for text in texts]),
+        **{name: [text.arrays[name] for text in texts] for name in texts[0].arrays},
+    }
+
+
+def _in_calls(texts: Sequence[Text]) -> list[list[Text]]:
+    calls: list[list[Text]] = []
+    room = 0
+    for text in texts:
+        if len(text.ids) > room:
+            calls.append([])
+            room = _CALL_TOKENS
+        calls[-1].append(text)
+        room -= len(text.ids)
+    return calls

@@ -1,0 +1,134 @@
+"""Calls from many threads share the models' runs, and nobody can tell from the results."""
+
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from threading import Barrier, Event, current_thread
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from serving import until
+
+from retone import Retone
+from retone.engines.base import Proposal
+from retone.models.network import Text
+from retone.models.turns import Turns
+from retone.threads import as_worker, side_by_side, stop_if_abandoned
+
+
+class Queued:
+    """Calls that wait, in the order given, behind one that holds the cores."""
+
+    def __init__(self):
+        self.runs = []
+
+    def upper(self, items):
+        self.runs.append("".join(items))
+        if "!" in items:
+            raise KeyError
+        if "^" in items:
+            raise KeyboardInterrupt
+        return [item.upper() for item in items]
+
+    def twice(self, items):
+        self.runs.append("".join(items))
+        return [item * 2 for item in items]
+
+    def outcomes(self, *calls):
+        turns, go, futures = Turns(), Event(), []
+        with ThreadPoolExecutor(len(calls) + 1) as pool:
+            for call in [(lambda _: [go.wait(30)], "-", 1), *calls]:
+                futures.append(pool.submit(turns.take, *call))
+                until(lambda: len(turns._calls) == len(futures))
+            go.set()
+        return [type(f.exception()) if f.exception() else "".join(f.result()) for f in futures[1:]]
+
+
+def test_waiting_calls_of_one_model_share_a_run_as_far_as_they_fit():
+    q = Queued()
+    calls = (q.upper, "ab", 9), (q.twice, "c", 9), (q.upper, "d", 999), (q.upper, "e", 9)
+    assert q.outcomes(*calls) == ["AB", "cc", "D", "E"]
+    assert q.runs == ["abe", "c", "d"]
+
+
+@pytest.mark.parametrize(
+    ("items", "outcomes"),
+    [
+        ("!ab", [KeyError, "A", "B"]),
+        ("a!b", ["A", KeyError, "B"]),
+        ("^ab", [KeyboardInterrupt, "A", "B"]),
+    ],
+)
+def test_a_fault_reaches_only_its_own_caller(items, outcomes):
+    q = Queued()
+    assert q.outcomes(*((q.upper, item, 1) for item in items)) == outcomes
+
+
+@given(st.lists(st.tuples(st.booleans(), st.text("abc", max_size=4), st.integers(1, 250))))
+def test_each_caller_gets_its_own_results(calls):
+    q, turns = Queued(), Turns()
+
+    def take(call):
+        upper, items, tokens = call
+        return turns.take(q.upper if upper else q.twice, items, tokens)
+
+    expected = [[i.upper() if upper else i * 2 for i in items] for upper, items, _ in calls]
+    assert list(side_by_side(take, calls)) == expected
+
+
+@given(st.lists(st.lists(st.integers(4, 50_000), min_size=1, max_size=40), min_size=2, max_size=5))
+@settings(max_examples=10)
+def test_a_text_gets_the_same_bits_beside_others(tone, texts):
+    network = tone._detector._classifier._network
+    for ids, (beside,) in zip(texts, network.run(list(map(Text, texts))), strict=True):
+        ((alone,),) = network.run([Text(ids)])
+        assert alone.tobytes() == beside.tobytes()
+
+
+def test_rewrites_share_the_decoder_and_stay_the_same(tone, monkeypatch):
+    texts = [f"The {what} is late." for what in ("bus", "monthly report", "train to Leeds again")]
+    alone = [tone.rewrite(text, "nervousness", n=4) for text in texts]
+    decoder, sizes = tone._chooser.engine._model.decoder, []
+    run = decoder._run_batch
+    monkeypatch.setattr(decoder, "_run_batch", lambda batch: sizes.append(len(batch)) or run(batch))
+    assert list(tone.rewrite_many(texts, "nervousness", n=4)) == alone
+    assert max(sizes) > 1
+
+
+def test_work_ends_when_the_caller_stops_reading():
+    running, ended = Barrier(2), Event()
+
+    def work(endless):
+        running.wait(30)
+        try:
+            for _ in count() if endless else ():
+                stop_if_abandoned()
+        finally:
+            if endless:
+                ended.set()
+
+    results = side_by_side(work, [False, True])
+    next(results)
+    assert not ended.is_set()
+    results.close()
+    assert ended.wait(30)
+
+
+def test_a_worker_does_not_multiply():
+    def threads(items):
+        return set(side_by_side(lambda _: current_thread(), items))
+
+    assert current_thread() not in threads("abc")
+    assert as_worker(Event(), threads, "abc") == {current_thread()}
+
+
+def test_an_engine_of_your_own_is_called_on_your_thread():
+    threads = []
+
+    class Engine:
+        def propose(self, text, goal):
+            threads.append(current_thread())
+            yield [Proposal(text.replace(" the hell", ""))]
+
+    list(Retone(Engine()).soften_many(["Why the hell is it late?", "Who the hell did this?"]))
+    assert threads == [current_thread()] * 2
