@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,10 +12,10 @@ from retone.engines.base import Engine
 from retone.errors import InputError, ModelError
 from retone.graph import Graph
 from retone.lexical.options import Options
-from retone.pipeline.assemble import assemble, refusal
-from retone.pipeline.choose import Chooser
-from retone.pipeline.document import Document, check_text, detection, read_documents
-from retone.pipeline.plan import Plan, plan_rewrite, plan_softening
+from retone.pipeline.assemble import carry_out
+from retone.pipeline.choose import Choice, Chooser
+from retone.pipeline.document import Document, checked_batches, detection, read_documents
+from retone.pipeline.plan import Move, Plan, plan_rewrite, plan_softening
 from retone.results import Detection, Rewrite
 from retone.threads import side_by_side
 
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 SHIPPED = Path(__file__).parent.parent / "weights"
 ENGINES = ("neural", "lexical", "llm")
 MAX_RESULTS = 10
-_BATCH = 64
 
 
 class Retone:
@@ -201,35 +200,18 @@ class Retone:
             yield from self._carry_out([(document, plan(document)) for document in documents], n)
 
     def _carry_out(self, plans: list[tuple[Document, Plan]], n: int) -> Iterator[Rewrite]:
-        refusals = [refusal(document, plan) for document, plan in plans]
-        due = [
-            {} if refused else {move.key: move for move in plan.moves}
-            for refused, (_, plan) in zip(refusals, plans, strict=True)
-        ]
-        moves = [move for distinct in due for move in distinct.values()]
-        # Other engines may not expect threads, or may call a server that allows few requests.
-        run = side_by_side if self._engine == "neural" else map
-        choices = run(partial(self._chooser.choose, count=n), moves) if moves else iter(())
-        for (document, plan), refused, distinct in zip(plans, refusals, due, strict=True):
-            chosen = dict(zip(distinct, choices, strict=False))
-            yield refused or assemble(document, plan, [chosen[move.key] for move in plan.moves])
+        def choose(moves: list[Move]) -> Iterator[Choice]:
+            # Other engines may not expect threads, or may call a server that allows few requests.
+            run = side_by_side if self._engine == "neural" else map
+            yield from run(partial(self._chooser.choose, count=n), moves)
+
+        return carry_out(plans, choose)
 
     def _read(self, texts: Iterable[str], keep: Iterable[str]) -> Iterator[list[Document]]:
         if isinstance(texts, str):
             raise InputError("expected several texts; for one, call the method without _many")
-        terms, waiting = (keep,) if isinstance(keep, str) else tuple(keep), iter(texts)
-        while True:
-            batch: list[str] = []
-            try:
-                for text in islice(waiting, _BATCH):
-                    batch.append(check_text(text))
-            except InputError:
-                # The texts before a bad one still get their results.
-                if batch:
-                    yield read_documents(batch, terms, self._detector)
-                raise
-            if not batch:
-                return
+        terms = (keep,) if isinstance(keep, str) else tuple(keep)
+        for batch in checked_batches(texts):
             yield read_documents(batch, terms, self._detector)
 
     # The model libraries take long to import, so nothing imports them before this.

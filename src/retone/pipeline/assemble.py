@@ -1,13 +1,13 @@
 """Puts the passages' outcomes together as one `Rewrite`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from retone.emotions import DANGERS
 from retone.pipeline.choose import Candidate, Choice
 from retone.pipeline.document import NOT_ENGLISH, Document, Part, emotion_scores, peak, top_emotion
-from retone.pipeline.plan import Plan
+from retone.pipeline.plan import Move, Plan
 from retone.results import Alternative, Rewrite, Scores, Sentence, Status
 from retone.text.edits import Edit, apply_edits
 from retone.text.protected import Span
@@ -19,7 +19,22 @@ if TYPE_CHECKING:
 Picks = dict[int, Candidate]
 
 
-def refusal(document: Document, plan: Plan) -> Rewrite | None:
+def carry_out(
+    plans: Sequence[tuple[Document, Plan]], choose: Callable[[list[Move]], Iterator[Choice]]
+) -> Iterator[Rewrite]:
+    """`choose` gets the moves of all the plans at once, and each result comes when it is whole."""
+    refusals = [_refusal(document, plan) for document, plan in plans]
+    due = [
+        {} if refused else {move.key: move for move in plan.moves}
+        for refused, (_, plan) in zip(refusals, plans, strict=True)
+    ]
+    choices = choose([move for moves in due for move in moves.values()])
+    for (document, plan), refused, moves in zip(plans, refusals, due, strict=True):
+        chosen = {key: next(choices) for key in moves}
+        yield refused or _assemble(document, plan, [chosen[move.key] for move in plan.moves])
+
+
+def _refusal(document: Document, plan: Plan) -> Rewrite | None:
     """The result for a text that is never rewritten, whatever was asked."""
     if not document.english:
         return Rewrite(
@@ -36,7 +51,7 @@ def refusal(document: Document, plan: Plan) -> Rewrite | None:
     )
 
 
-def assemble(document: Document, plan: Plan, choices: Sequence[Choice]) -> Rewrite:
+def _assemble(document: Document, plan: Plan, choices: Sequence[Choice]) -> Rewrite:
     chosen = {
         move.part.passage.start: choice
         for move, choice in zip(plan.moves, choices, strict=True)

@@ -1,8 +1,9 @@
 """A text, split and read: what every command starts from."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from retone.emotions import DANGERS, EKMAN, EMOTIONS, NEUTRAL
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 MAX_CHARACTERS = 100_000
 NOT_ENGLISH = "The text is not in English, which is all that retone reads."
 CARRIES_FEELING = 0.5
+_BATCH = 64
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,23 @@ def check_text(text: str) -> str:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the text is longer than the limit of {MAX_CHARACTERS:,} characters")
     return text
+
+
+def checked_batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    """The texts before a bad one still make a batch, so that they get their results."""
+    waiting = iter(texts)
+    while True:
+        batch: list[str] = []
+        try:
+            for text in islice(waiting, _BATCH):
+                batch.append(check_text(text))
+        except InputError:
+            if batch:
+                yield batch
+            raise
+        if not batch:
+            return
+        yield batch
 
 
 def read_documents(
