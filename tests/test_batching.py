@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from threading import Barrier, Event, current_thread
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,6 +12,7 @@ from serving import until
 
 from retone import Retone
 from retone.engines.base import Proposal
+from retone.models.memory import Memory
 from retone.models.network import Text
 from retone.models.turns import Turns
 from retone.threads import as_worker, side_by_side, stop_if_abandoned
@@ -93,6 +95,24 @@ def test_rewrites_share_the_decoder_and_stay_the_same(tone, monkeypatch):
     monkeypatch.setattr(decoder, "_run_batch", lambda batch: sizes.append(len(batch)) or run(batch))
     assert list(tone.rewrite_many(texts, "nervousness", n=4)) == alone
     assert max(sizes) > 1
+
+
+@given(st.lists(st.tuples(st.integers(1, 150), st.booleans()), max_size=12))
+def test_the_memory_keeps_what_is_not_released(steps):
+    memory, kept, rng = Memory(), [], np.random.default_rng(0)
+    for size, releases in steps:
+        if releases and kept:
+            memory.release(kept.pop(0)[0])
+        tokens = rng.random((2, 3, size, 4), np.float32)
+        kept.append((memory.store(tokens), tokens))
+    for slots, tokens in kept:
+        assert (np.concatenate(list(memory.inputs().values()))[:, :, slots] == tokens).all()
+
+
+def test_a_finished_rewrite_leaves_nothing_in_the_memory(tone):
+    assert tone.soften("Why the hell is this still broken?").status == "rewritten"
+    memory = tone._chooser.engine._model.memory
+    assert sorted(memory._free) == list(range(memory._array.shape[2]))
 
 
 def test_work_ends_when_the_caller_stops_reading():

@@ -15,6 +15,7 @@ from retone.models.checkpoint import open_checkpoint
 from retone.models.convert_t5 import T5, T5Builder
 from retone.models.folder import Floats
 from retone.models.onnx_builder import Builder
+from retone.models.onnx_memory import Recall, output_to_remember
 
 Config = dict[str, Any]
 
@@ -101,25 +102,22 @@ def _bart_encoder(graph: Builder, config: Config) -> None:
         layer = f"encoder.layers.{index}"
         heads = graph.attend_each(graph.attend, _bart_heads(graph, x, f"{layer}.self_attn", "qkv"))
         x = _bart_feed_forward(graph, _bart_close(graph, heads, x, f"{layer}.self_attn"), layer)
-    for index in range(config["decoder_layers"]):
-        keys, values = _bart_heads(graph, x, f"decoder.layers.{index}.encoder_attn", "kv")
-        graph.output(f"prompt_{2 * index}", keys)
-        graph.output(f"prompt_{2 * index + 1}", values)
+    attentions = (f"decoder.layers.{i}.encoder_attn" for i in range(config["decoder_layers"]))
+    output_to_remember(graph, [h for name in attentions for h in _bart_heads(graph, x, name, "kv")])
 
 
 def _bart_decoder(graph: Builder, config: Config) -> None:
     """A text is the tokens of one prompt's candidates; its `mask` says which each may see."""
     x = _bart_start(graph, "decoder")
-    sight = graph.list_input("mask"), graph.list_input("past_and_new", _INT)
+    recall, masks = Recall(graph, config["decoder_layers"]), graph.list_input("mask")
     remembered = []
     for index in range(config["decoder_layers"]):
         layer = f"decoder.layers.{index}"
         new = _bart_heads(graph, x, f"{layer}.self_attn", "qkv")
         remembered += new[1:]
-        heads = graph.attend_each(graph.attend_with_past, new, *graph.memory("past", index), *sight)
+        heads = recall.of_past(index, new, masks)
         x = _bart_close(graph, heads, x, f"{layer}.self_attn")
-        queries = _bart_heads(graph, x, f"{layer}.encoder_attn", "q")
-        heads = graph.attend_each(graph.attend, queries, *graph.memory("prompt", index))
+        heads = recall.of_prompt(index, _bart_heads(graph, x, f"{layer}.encoder_attn", "q"))
         x = _bart_feed_forward(graph, _bart_close(graph, heads, x, f"{layer}.encoder_attn"), layer)
     spread = np.abs(graph.weight(f"{layer}.final_layer_norm.weight")) * 4
     _end_decoder(graph, graph.project(x, graph.weight("shared.weight"), spread), remembered)
@@ -129,7 +127,7 @@ def _end_decoder(graph: Builder, logits: str, remembered: list[str]) -> None:
     best, tokens = graph.ops("TopK", 2, graph.op("LogSoftmax", logits), np.array([NEXT_TOKENS]))
     graph.output("log_probs", best)
     graph.output("next_tokens", tokens, _INT)
-    graph.output("memory", graph.op("Concat", *remembered, axis=0))
+    output_to_remember(graph, remembered)
 
 
 _GRAPHS: dict[str, dict[str, Callable[[Builder, Config], None]]] = {

@@ -8,6 +8,7 @@ from onnx import TensorProto
 
 from retone.models.folder import Floats
 from retone.models.onnx_builder import Builder
+from retone.models.onnx_memory import Recall, output_to_remember
 
 _INT = TensorProto.INT64
 
@@ -41,27 +42,25 @@ class T5:
             x = self._close(heads, x, f"{part}.0.SelfAttention")
             x = self._feed_forward(x, f"{part}.1")
         x = self._norm(x, "encoder.final_layer_norm")
+        remembered = []
         for index in range(self._decoder_layers):
             attention = f"decoder.block.{index}.layer.1.EncDecAttention"
-            for half, value in enumerate(graph.by_head(x, f"{attention}.k", f"{attention}.v")):
-                graph.output(f"prompt_{2 * index + half}", value)
+            remembered += graph.by_head(x, f"{attention}.k", f"{attention}.v")
+        output_to_remember(graph, remembered)
 
     def decoder(self) -> tuple[str, list[str]]:
         """Gives the logits, and the keys and values to remember."""
         graph, x = self._graph, self._embedded
         positions = graph.apart(self._positions, axis=0)
         biases = graph.each(self._decoder_bias, positions, graph.list_input("mask"))
-        past_and_new = graph.list_input("past_and_new", _INT)
+        recall = Recall(graph, self._decoder_layers)
         remembered = []
         for index in range(self._decoder_layers):
             part = f"decoder.block.{index}.layer"
             new = self._heads(x, f"{part}.0", "SelfAttention", "qkv")
             remembered += new[1:]
-            past = graph.memory("past", index)
-            heads = graph.attend_each(graph.attend_with_past, new, *past, biases, past_and_new)
-            x = self._close(heads, x, f"{part}.0.SelfAttention")
-            queries = self._heads(x, f"{part}.1", "EncDecAttention", "q")
-            heads = graph.attend_each(graph.attend, queries, *graph.memory("prompt", index))
+            x = self._close(recall.of_past(index, new, biases), x, f"{part}.0.SelfAttention")
+            heads = recall.of_prompt(index, self._heads(x, f"{part}.1", "EncDecAttention", "q"))
             x = self._feed_forward(self._close(heads, x, f"{part}.1.EncDecAttention"), f"{part}.2")
         # The original T5 shares its embedding with its output, which it scales. Later ones do not.
         if self._config.get("scale_decoder_outputs", self._config.get("tie_word_embeddings", True)):

@@ -1,6 +1,6 @@
 """Runs a transformer's graph on the texts of any number of threads."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from retone.models.turns import Turns
 _CALL_TOKENS = 128
 _TURNS = Turns()
 
-Outputs = list[NDArray[Any]]
+Outputs = tuple[NDArray[Any], ...]
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,12 @@ class Text:
 
 
 class Network:
-    def __init__(self, path: Path, device: str) -> None:
-        self._session = open_session(path, device)
+    """`shared` gives the inputs that belong to no one text, as they are when a run starts."""
+
+    def __init__(
+        self, path: Path, device: str, shared: Callable[[], dict[str, Any]] = dict
+    ) -> None:
+        self._session, self._shared = open_session(path, device), shared
 
     def run(self, texts: Sequence[Text]) -> Iterator[Outputs]:
         """Each text's share of the graph's outputs: the same bits, whatever runs beside it."""
@@ -37,10 +41,10 @@ class Network:
             yield from _TURNS.take(self._run_batch, call, sum(len(text.ids) for text in call))
 
     def _run_batch(self, texts: Sequence[Text]) -> list[Outputs]:
+        outputs = self._session.run(None, packed(texts) | self._shared())
         ends = np.cumsum([len(text.ids) for text in texts])[:-1]
-        shares = (np.split(whole, ends, -2) for whole in self._session.run(None, packed(texts)))
-        # Copies, so that a text that lives on does not hold its whole batch in memory.
-        return [list(map(np.ascontiguousarray, own)) for own in zip(*shares, strict=True)]
+        shares = (np.split(output, ends, axis=-2) for output in outputs)
+        return list(zip(*shares, strict=True))
 
 
 def packed(texts: Sequence[Text]) -> dict[str, Any]:

@@ -179,28 +179,6 @@ class Builder:
         attended = self.each(attend, *map(self.apart, heads), *lists)
         return self.op("ConcatFromSequence", attended, axis=2)
 
-    def memory(self, name: str, layer: int) -> list[str]:
-        """The inputs that hold a decoder layer's keys and values."""
-        return [self.list_input(f"{name}_{2 * layer + half}") for half in (0, 1)]
-
-    def attend_with_past(
-        self,
-        queries: str,
-        keys: str,
-        values: str,
-        past_keys: str,
-        past_values: str,
-        mask: str,
-        past_and_new: str,
-    ) -> str:
-        """Past and new are scored apart, so that the past is never copied."""
-        scores = [self.affinity(queries, past_keys), self.affinity(queries, keys)]
-        shares = self.op("Softmax", self.op("Add", self.op("Concat", *scores, axis=-1), mask))
-        on_past, on_new = self.ops("Split", 2, shares, past_and_new, axis=-1)
-        return self.op(
-            "Add", self.op("MatMul", on_past, past_values), self.op("MatMul", on_new, values)
-        )
-
     def close_attention(self, heads: str, x: str, output: str, norm: str) -> str:
         joined = self.op("Transpose", heads, perm=[0, 2, 1, 3])
         return self.norm(

@@ -1,5 +1,6 @@
 """Runs the sequence-to-sequence model, over a tree of tokens that all candidates share."""
 
+import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from retone.models.folder import Manifest
+from retone.models.memory import Memory
 from retone.models.network import Network, Text
 from retone.models.prompts import OPENING
 from retone.models.runtime import open_tokenizer
 from retone.models.store import converted
 from retone.models.t5_text import START, is_t5
 
-_GROWTH = 32
 _HIDDEN = -1e9
 
 
@@ -22,7 +23,8 @@ class Rewriter:
         cached = converted(folder, Manifest.read(folder, "rewriter"))
         self.tokenizer = open_tokenizer(cached)
         self.encoder = Network(cached / "encoder.onnx", device)
-        self.decoder = Network(cached / "decoder.onnx", device)
+        self.memory = Memory()
+        self.decoder = Network(cached / "decoder.onnx", device, self.memory.inputs)
         *opening, self.end = self.tokenizer.encode(OPENING).ids
         self.is_t5 = is_t5(self.tokenizer)
         # BART's decoder starts from the end token.
@@ -31,7 +33,7 @@ class Rewriter:
 
 @dataclass(frozen=True)
 class Run:
-    """Tokens to read next, after those that lie in the memory's `slots`."""
+    """Tokens to read next, after those that `Decoding.keep` put in `slots`."""
 
     slots: Sequence[int]
     tokens: Sequence[int]
@@ -45,17 +47,17 @@ class Decoding:
     """The state of one prompt: its encoding, and the memory of every token kept so far."""
 
     def __init__(self, model: Rewriter, prompt: str) -> None:
-        self._decoder = model.decoder
-        (encoded,) = model.encoder.run([Text(model.tokenizer.encode(prompt).ids)])
-        self._prompt = {f"prompt_{index}": array for index, array in enumerate(encoded)}
-        _, heads, _, size = encoded[0].shape
-        self._memory = np.zeros((len(encoded), heads, _GROWTH, size), np.float32)
-        self._used = 0
+        self._decoder, self._memory = model.decoder, model.memory
+        ((encoded,),) = model.encoder.run([Text(model.tokenizer.encode(prompt).ids)])
+        self._prompt = self._memory.store(encoded)
+        self._past: list[int] = []
+        for slots in (self._prompt, self._past):
+            weakref.finalize(self, self._memory.release, slots)
 
     def read(self, runs: Sequence[Run]) -> list[list[Choices]]:
         """One pass over all the runs. Gives what may follow each token of each."""
-        capacity, count = self._memory.shape[2], sum(len(run.tokens) for run in runs)
-        mask = np.full((count, capacity + count), _HIDDEN, np.float32)
+        kept, count = len(self._past), sum(len(run.tokens) for run in runs)
+        mask = np.full((count, kept + count), _HIDDEN, np.float32)
         positions: list[int] = []
         self._rows = []
         for run in runs:
@@ -63,13 +65,13 @@ class Decoding:
             self._rows.append(first)
             for offset in range(len(run.tokens)):
                 mask[first + offset, list(run.slots)] = 0
-                mask[first + offset, capacity + first : capacity + first + offset + 1] = 0
+                mask[first + offset, kept + first : kept + first + offset + 1] = 0
                 positions.append(len(run.slots) + offset)
         arrays = {
             "mask": mask,
-            "past_and_new": np.array([capacity, count]),
-            **{f"past_{index}": past[None] for index, past in enumerate(self._memory)},
-            **self._prompt,
+            "past_and_new": np.array([kept, count]),
+            "past": np.array(self._past, np.int64),
+            "prompt": np.array(self._prompt),
         }
         ids = [token for run in runs for token in run.tokens]
         ((log_probs, tokens, self._unkept),) = self._decoder.run([Text(ids, positions, arrays)])
@@ -81,9 +83,6 @@ class Decoding:
 
     def keep(self, run: int, count: int) -> range:
         """Remember the first tokens of a run of the last pass, and give their slots."""
-        slots, first = range(self._used, self._used + count), self._rows[run]
-        if slots.stop > self._memory.shape[2]:
-            self._memory = np.pad(self._memory, ((0, 0), (0, 0), (0, count + _GROWTH), (0, 0)))
-        self._memory[:, :, slots.start : slots.stop] = self._unkept[:, :, first : first + count]
-        self._used = slots.stop
-        return slots
+        kept, first = len(self._past), self._rows[run]
+        self._past += self._memory.store(self._unkept[:, :, first : first + count])
+        return range(kept, kept + count)

@@ -12,7 +12,7 @@ from retone.threads import as_worker
 _SHORT_CHARACTERS = 1000
 _SHORT_SENTENCES = 12
 _SENTENCE_END = re.compile(r"[.!?]\s+|\s*[^\S ]\s*")
-_DETECTIONS = 32
+_DETECTIONS = 16
 _LONG_SHARE = 8
 
 
