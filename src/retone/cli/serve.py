@@ -8,7 +8,7 @@ from retone.cli import lexical
 from retone.cli import options as o
 
 # How many short requests are rewritten at once. More would only take more memory.
-_AT_ONCE = {"neural": 16, "llm": 8, "lexical": 1}
+_AT_ONCE = {"neural": 32, "llm": 8, "lexical": 1}
 
 
 def serve(

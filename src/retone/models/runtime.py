@@ -10,11 +10,28 @@ from retone.errors import InputError, ModelError
 from retone.models.store import REPAIR
 
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+_MOST_THREADS = 8
 
 onnxruntime.disable_telemetry_events()
 
 
-def open_session(path: Path | bytes, device: str) -> onnxruntime.InferenceSession:
+def usable_cores() -> int:
+    return _threads() or min(os.cpu_count() or 1, _MOST_THREADS)
+
+
+def _threads() -> int:
+    """0 leaves the number to the runtime."""
+    # Ray sets this to each worker's share of the cores.
+    if (threads := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        return int(threads)
+    if hasattr(os, "sched_getaffinity"):
+        return min(len(os.sched_getaffinity(0)), _MOST_THREADS)
+    return 0
+
+
+def open_session(
+    path: Path | bytes, device: str, *, one_core: bool = False
+) -> onnxruntime.InferenceSession:
     if device not in _PROVIDERS:
         raise InputError(f"unknown device {device!r}: use {' or '.join(_PROVIDERS)}")
     if _PROVIDERS[device] not in onnxruntime.get_available_providers():
@@ -25,11 +42,7 @@ def open_session(path: Path | bytes, device: str) -> onnxruntime.InferenceSessio
     options.add_session_config_entry("session.force_spinning_stop", "1")
     # The graphs are written in their final form, so optimising them only slows the start.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    # Ray sets this to each worker's share of the cores.
-    if (threads := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
-        options.intra_op_num_threads = int(threads)
-    elif hasattr(os, "sched_getaffinity"):
-        options.intra_op_num_threads = min(len(os.sched_getaffinity(0)), 8)
+    options.intra_op_num_threads = 1 if one_core else _threads()
     try:
         return onnxruntime.InferenceSession(path, options, providers=[_PROVIDERS[device]])
     except Exception:  # the runtime's errors share no base class
