@@ -1,9 +1,11 @@
 """Opens a converted model's graphs and tokenizer."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import onnxruntime
+from onnxruntime import OrtAllocatorType, OrtMemoryInfo, OrtMemType
 from tokenizers import Tokenizer
 
 from retone.errors import InputError, ModelError
@@ -13,6 +15,10 @@ _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 _MOST_THREADS = 8
 
 onnxruntime.disable_telemetry_events()
+# One arena for all sessions, since each would otherwise keep the memory of its own largest run.
+with suppress(RuntimeError):  # the host program has registered one
+    _ARENA = OrtMemoryInfo("Cpu", OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, OrtMemType.DEFAULT)
+    onnxruntime.create_and_register_allocator(_ARENA, None)
 
 
 def usable_cores() -> int:
@@ -42,6 +48,9 @@ def open_session(
     options.add_session_config_entry("session.force_spinning_stop", "1")
     # The graphs are written in their final form, so optimising them only slows the start.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    # Or the runtime keeps a plan of its memory for each shape of input, and shapes seldom repeat.
+    options.enable_mem_pattern = False
     options.intra_op_num_threads = 1 if one_core else _threads()
     try:
         return onnxruntime.InferenceSession(path, options, providers=[_PROVIDERS[device]])
