@@ -117,9 +117,10 @@ def main():
     hostile = [item["source"] for item in items if not item["to"]]
     # The grid times rewrites: a danger would refuse a whole text at once.
     mendable = [result.source for result in tone.soften_many(hostile[:30]) if result.edits]
+    paragraphs = (" ".join(mendable[at : at + 5]) for at in range(len(mendable)))
     texts = {
         "a sentence": next(text for text in mendable if len(tone.detect(text).sentences) == 1),
-        "a paragraph": " ".join(mendable[:5]),
+        "a paragraph": next(text for text in paragraphs if tone.soften(text).edits),
         "10,000 characters": document(options.data, mendable, 10_000),
         "100,000 characters": document(options.data, mendable, 100_000),
     }
